@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cerrno>
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <random>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "weft/core/error.hpp"
+
+namespace weft::inline v1::detail {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+inline std::error_code last_system_error() { return {errno != 0 ? errno : EIO, std::generic_category()}; }
+
+/// A whole file's bytes. One larger than `max_bytes` is refused before any memory is taken.
+inline std::string read_file(const std::filesystem::path& path,
+                             std::uintmax_t max_bytes = std::numeric_limits<std::uintmax_t>::max()) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  require<FileError>(!error, "cannot read ", path.string(), ": ", error.message());
+  require<ResourceError>(size <= max_bytes, path.string(), " has ", size, " bytes; the limit is ", max_bytes);
+  std::string bytes(size, '\0');
+  errno = 0;
+  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.string().c_str(), "rb"));
+  if (!file || std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) {
+    error = last_system_error();
+    fail<FileError>("cannot read ", path.string(), ": ", error.message());
+  }
+  return bytes;
+}
+
+inline std::error_code write_in_place(const std::filesystem::path& path, std::string_view bytes) {
+  errno = 0;
+  std::FILE* const file = std::fopen(path.string().c_str(), "wb");
+  if (file == nullptr) return last_system_error();
+  const bool written = bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+  return std::fclose(file) == 0 && written ? std::error_code{} : last_system_error();
+}
+
+/// Writes a file whole or not at all: the bytes go to a new file beside it, which then takes its name.
+/// So a reader, or another writer, never meets half a file. Devices and pipes are written directly.
+[[nodiscard]] inline std::error_code try_write_file(const std::filesystem::path& path,
+                                                    std::string_view bytes) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::is_other(path, error)) return write_in_place(path, bytes);
+  const fs::path target = fs::weakly_canonical(path, error);
+  if (error) return error;
+  std::random_device entropy;
+  const fs::path draft = target.parent_path() / text(".weft-", entropy(), '-', entropy(), ".tmp");
+  error = write_in_place(draft, bytes);
+  if (!error) fs::rename(draft, target, error);
+  std::error_code ignored;
+  if (error) fs::remove(draft, ignored);
+  return error;
+}
+
+/// As `try_write_file`, with a failure raised as a `FileError`.
+inline void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  const std::error_code error = try_write_file(path, bytes);
+  require<FileError>(!error, "cannot write ", path.string(), ": ", error.message());
+}
+
+}  // namespace weft::inline v1::detail

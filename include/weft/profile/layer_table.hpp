@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "weft/core/text.hpp"
+#include "weft/profile/columns.hpp"
+
+namespace weft::inline v1 {
+
+/// What one layer of a network cost in one run.
+struct LayerProfile {
+  std::string name{};
+  std::string op{};       ///< "Conv2d"
+  std::string shapes{};   ///< "[1, 224, 224, 3] -> [1, 112, 112, 32]"
+  std::string backend{};  ///< "cpu"
+  std::string variant{};  ///< The kernel that ran, where the operator has several.
+  double milliseconds = 0;
+  std::uint64_t macs = 0;   ///< Multiply-accumulates, of two operations each; 0 for a layer bound by memory.
+  std::uint64_t bytes = 0;  ///< Read and written.
+};
+
+namespace detail {
+
+inline std::string layer_rate(const LayerProfile& layer) {
+  constexpr double nanoseconds_per_millisecond = 1e6;
+  const double nanoseconds = layer.milliseconds * nanoseconds_per_millisecond;
+  if (nanoseconds <= 0) return "-";
+  if (layer.macs > 0) return fixed(2 * static_cast<double>(layer.macs) / nanoseconds, 1) + " GFLOP/s";
+  if (layer.bytes > 0) return fixed(static_cast<double>(layer.bytes) / nanoseconds, 1) + " GB/s   ";
+  return "-";
+}
+
+}  // namespace detail
+
+/// A table of the layers, in order, with each one's share of the time and its GFLOP/s or GB/s.
+inline std::string format_layers(std::span<const LayerProfile> layers) {
+  constexpr auto right = detail::TextTable::Align::right;
+  constexpr double percent = 100;
+  detail::TextTable table({{"#", right},
+                           {"Operator"},
+                           {"Shapes"},
+                           {"Backend"},
+                           {"Kernel"},
+                           {"ms", right},
+                           {"Share", right},
+                           {"Rate", right},
+                           {"Name"}});
+  LayerProfile total{.op = "Total"};
+  for (const LayerProfile& layer : layers) {
+    total.milliseconds += layer.milliseconds;
+    total.macs += layer.macs;
+    total.bytes += layer.bytes;
+  }
+  const auto add_row = [&](const std::string& number, const LayerProfile& layer) {
+    const double share = total.milliseconds > 0 ? percent * layer.milliseconds / total.milliseconds : 0;
+    table.add_row({number, layer.op, layer.shapes, layer.backend, layer.variant,
+                   detail::fixed(layer.milliseconds, 3), detail::fixed(share, 1) + "%",
+                   detail::layer_rate(layer), layer.name});
+  };
+  for (std::size_t index = 0; index < layers.size(); ++index) add_row(detail::text(index), layers[index]);
+  add_row("", total);
+  return table.str();
+}
+
+}  // namespace weft::inline v1
