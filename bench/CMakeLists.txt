@@ -1,0 +1,21 @@
+# One program for each *_bench.cpp, all built by the target weft-benchmarks.
+
+find_package(benchmark REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(weft-bench-support STATIC EXCLUDE_FROM_ALL ${sources})
+weft_configure_program(weft-bench-support -O2)
+target_include_directories(weft-bench-support PUBLIC .)
+target_compile_definitions(weft-bench-support PUBLIC WEFT_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
+target_link_libraries(weft-bench-support PUBLIC weft-backends benchmark::benchmark_main Eigen3::Eigen)
+
+add_custom_target(weft-benchmarks)
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  weft_configure_program(${name} -O2)
+  target_link_libraries(${name} PRIVATE weft-bench-support)
+  add_dependencies(weft-benchmarks ${name})
+endforeach()

@@ -1,0 +1,37 @@
+# The INTERFACE targets that users link. They carry include paths and dependencies, and no compiler flags.
+
+function(weft_add_library name)
+  add_library(weft_${name} INTERFACE)
+  add_library(weft::${name} ALIAS weft_${name})
+  set_target_properties(weft_${name} PROPERTIES EXPORT_NAME ${name})
+  target_link_libraries(weft_${name} INTERFACE ${ARGN})
+endfunction()
+
+if(NOT TARGET xsimd)
+  find_package(xsimd REQUIRED)
+endif()
+find_package(Threads REQUIRED)
+weft_add_library(weft xsimd Threads::Threads)
+target_compile_features(weft_weft INTERFACE cxx_std_20)
+target_include_directories(weft_weft INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+if(WEFT_OPENCL)
+  find_package(OpenCL QUIET)
+  find_package(OpenCLHeaders QUIET)
+  find_package(OpenCLHeadersCpp QUIET)
+  if(OpenCL_FOUND AND OpenCLHeadersCpp_FOUND)
+    weft_add_library(opencl weft::weft OpenCL::HeadersCpp OpenCL::OpenCL)
+  else()
+    message(STATUS "weft::opencl is not defined: it needs OpenCL and OpenCL-CLHPP")
+  endif()
+endif()
+
+if(WEFT_TFLITE)
+  find_package(FlatBuffers QUIET NAMES FlatBuffers Flatbuffers)
+  if(FlatBuffers_FOUND)
+    weft_add_library(tflite weft::weft flatbuffers::flatbuffers)
+  else()
+    message(STATUS "weft::tflite is not defined: it needs FlatBuffers")
+  endif()
+endif()

@@ -1,0 +1,23 @@
+# A user's project, which tests/package/run copies out of the checkout and builds.
+
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES CXX)
+
+set(flags_before "${CMAKE_CXX_FLAGS} ${CMAKE_BUILD_TYPE} ${CMAKE_CXX_STANDARD}")
+if(GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(weft GIT_REPOSITORY ${GIT_URL} GIT_TAG ${GIT_COMMIT})
+  FetchContent_MakeAvailable(weft)
+else()
+  find_package(weft 0.1 REQUIRED COMPONENTS opencl tflite)
+endif()
+
+if(NOT flags_before STREQUAL "${CMAKE_CXX_FLAGS} ${CMAKE_BUILD_TYPE} ${CMAKE_CXX_STANDARD}")
+  message(FATAL_ERROR "weft changed its user's flags")
+endif()
+if(TARGET weft-cli OR TARGET weft-backends OR TARGET weft-test-support)
+  message(FATAL_ERROR "weft added its own programs to its user's build")
+endif()
+
+add_executable(first_steps first_steps.cpp)
+target_link_libraries(first_steps PRIVATE weft::weft weft::opencl weft::tflite)
