@@ -2,6 +2,7 @@
 
 #include <flatbuffers/flatbuffers.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -42,7 +43,10 @@ class FlatFile {
 
   Bytes bytes() const { return bytes_; }
   const std::uint8_t* data() const { return reinterpret_cast<const std::uint8_t*>(bytes_.data()); }
-  flatbuffers::Verifier verifier() const { return {data(), bytes_.size()}; }
+  /// Only buffers that follow the FlatBuffer may lie past its greatest size.
+  flatbuffers::Verifier verifier() const {
+    return {data(), std::min<std::size_t>(bytes_.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1)};
+  }
 
   void spend(std::size_t bytes) {
     require_valid(bytes <= allowance_, "its tables repeat the same data too often");
