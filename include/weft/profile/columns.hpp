@@ -11,6 +11,8 @@
 
 namespace weft::inline v1::detail {
 
+inline constexpr double nanoseconds_per_millisecond = 1e6;
+
 /// A number with a fixed count of decimals, whatever the locale.
 inline std::string fixed(double value, int decimals) {
   std::array<char, 2 * std::size_t{std::numeric_limits<double>::max_exponent10}> digits{};

@@ -24,7 +24,6 @@ struct LayerProfile {
 namespace detail {
 
 inline std::string layer_rate(const LayerProfile& layer) {
-  constexpr double nanoseconds_per_millisecond = 1e6;
   const double nanoseconds = layer.milliseconds * nanoseconds_per_millisecond;
   if (nanoseconds <= 0) return "-";
   if (layer.macs > 0) return fixed(2 * static_cast<double>(layer.macs) / nanoseconds, 1) + " GFLOP/s";
