@@ -1,0 +1,66 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "weft/core/data_type.hpp"
+#include "weft/core/quantization.hpp"
+#include "weft/core/shape.hpp"
+
+namespace weft::inline v1 {
+
+/// All that describes a tensor but its memory.
+struct TensorInfo {
+  DataType type = DataType::none;
+  Shape shape{};
+  Quantization quantization{};
+
+  /// False for an optional tensor that was left out.
+  bool present() const { return type != DataType::none; }
+  std::size_t bytes() const { return static_cast<std::size_t>(shape.size()) * size_of(type); }
+  bool operator==(const TensorInfo&) const = default;
+};
+
+/// For example `int8[1, 7, 7, 32]`.
+inline std::string to_string(const TensorInfo& info) { return detail::text(info.type, info.shape); }
+
+namespace detail {
+
+using Infos = std::span<const TensorInfo>;
+
+/// Positive and finite, tested on the bits so that it holds under -ffast-math.
+inline bool is_valid_scale(float scale) {
+  const auto bits = std::bit_cast<std::uint32_t>(scale);
+  return bits > 0 && bits < 0x7f800000;
+}
+
+/// Fails unless the size is within the limits and the quantisation suits the type and shape. `owner` and
+/// `role` name the tensor in the message.
+inline void check_info(const TensorInfo& info, std::string_view owner, std::string_view role) {
+  within_limits(info.shape);
+  const Quantization& quantization = info.quantization;
+  if (quantization == Quantization{}) return;
+  require(!is_float(info.type) && info.type != DataType::boolean, owner, ": ", role, " is ", info.type,
+          " with a scale or zero point, expected those only on integers");
+  const IntegerRange range = integer_range(info.type);
+  require(quantization.zero_point >= range.min && quantization.zero_point <= range.max, owner, ": ", role,
+          " has the zero point ", quantization.zero_point, ", expected one that fits ", info.type);
+  std::span<const float> scales(&quantization.scale, 1);
+  if (quantization.is_per_channel()) {
+    scales = *quantization.channel_scales;
+    const int axis = quantization.channel_axis;
+    require(axis >= 0 && axis < info.shape.rank() && info.shape[axis] == std::ssize(scales), owner, ": ",
+            role, " has ", quantization, ", expected one for each index of an axis of ", info.shape);
+  }
+  for (const float scale : scales) {
+    require(is_valid_scale(scale), owner, ": ", role, " has the scale ", scale,
+            ", expected a positive finite one");
+  }
+}
+
+}  // namespace detail
+}  // namespace weft::inline v1

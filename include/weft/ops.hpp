@@ -1,0 +1,95 @@
+#pragma once
+
+// Every operator's parameters and functor, and the `Reference` backend.
+
+#include "weft/ops/abs.hpp"
+#include "weft/ops/activation.hpp"
+#include "weft/ops/add.hpp"
+#include "weft/ops/arg_min_max.hpp"
+#include "weft/ops/batch_matmul.hpp"
+#include "weft/ops/batch_normalization.hpp"
+#include "weft/ops/batch_to_space_nd.hpp"
+#include "weft/ops/cast.hpp"
+#include "weft/ops/channel_shuffle.hpp"
+#include "weft/ops/comparison.hpp"
+#include "weft/ops/concat.hpp"
+#include "weft/ops/constant.hpp"
+#include "weft/ops/conv2d.hpp"
+#include "weft/ops/conv3d.hpp"
+#include "weft/ops/convert_fp16_to_fp32.hpp"
+#include "weft/ops/convert_fp32_to_fp16.hpp"
+#include "weft/ops/depth_to_space.hpp"
+#include "weft/ops/depthwise_conv2d.hpp"
+#include "weft/ops/dequantize.hpp"
+#include "weft/ops/div.hpp"
+#include "weft/ops/exp.hpp"
+#include "weft/ops/fill.hpp"
+#include "weft/ops/floor.hpp"
+#include "weft/ops/floor_div.hpp"
+#include "weft/ops/fully_connected.hpp"
+#include "weft/ops/gather.hpp"
+#include "weft/ops/gather_nd.hpp"
+#include "weft/ops/instance_normalization.hpp"
+#include "weft/ops/l2_normalization.hpp"
+#include "weft/ops/log.hpp"
+#include "weft/ops/log_softmax.hpp"
+#include "weft/ops/logical_and.hpp"
+#include "weft/ops/logical_not.hpp"
+#include "weft/ops/logical_or.hpp"
+#include "weft/ops/lstm.hpp"
+#include "weft/ops/maximum.hpp"
+#include "weft/ops/mean.hpp"
+#include "weft/ops/minimum.hpp"
+#include "weft/ops/mul.hpp"
+#include "weft/ops/neg.hpp"
+#include "weft/ops/normalization.hpp"
+#include "weft/ops/pad.hpp"
+#include "weft/ops/permute.hpp"
+#include "weft/ops/pooling2d.hpp"
+#include "weft/ops/pooling3d.hpp"
+#include "weft/ops/pow.hpp"
+#include "weft/ops/prelu.hpp"
+#include "weft/ops/qlstm.hpp"
+#include "weft/ops/quantize.hpp"
+#include "weft/ops/quantized_lstm.hpp"
+#include "weft/ops/rank.hpp"
+#include "weft/ops/reduce.hpp"
+#include "weft/ops/reference.hpp"
+#include "weft/ops/reshape.hpp"
+#include "weft/ops/resize.hpp"
+#include "weft/ops/rsqrt.hpp"
+#include "weft/ops/select.hpp"
+#include "weft/ops/sin.hpp"
+#include "weft/ops/slice.hpp"
+#include "weft/ops/softmax.hpp"
+#include "weft/ops/space_to_batch_nd.hpp"
+#include "weft/ops/space_to_depth.hpp"
+#include "weft/ops/splitter.hpp"
+#include "weft/ops/sqrt.hpp"
+#include "weft/ops/squared_difference.hpp"
+#include "weft/ops/stack.hpp"
+#include "weft/ops/strided_slice.hpp"
+#include "weft/ops/sub.hpp"
+#include "weft/ops/tile.hpp"
+#include "weft/ops/transpose.hpp"
+#include "weft/ops/transpose_conv2d.hpp"
+#include "weft/ops/unidirectional_sequence_lstm.hpp"
+
+namespace weft::inline v1::detail {
+
+/// The operators that a full backend registers and that the documentation lists.
+using AllOperators = TypeList<
+    AbsParams, ActivationParams, AddParams, ArgMinMaxParams, BatchMatMulParams, BatchNormalizationParams,
+    BatchToSpaceNdParams, CastParams, ChannelShuffleParams, ComparisonParams, ConcatParams, ConstantParams,
+    Conv2dParams, Conv3dParams, ConvertFp16ToFp32Params, ConvertFp32ToFp16Params, DepthToSpaceParams,
+    DepthwiseConv2dParams, DequantizeParams, DivParams, ExpParams, FillParams, FloorParams, FloorDivParams,
+    FullyConnectedParams, GatherParams, GatherNdParams, InstanceNormalizationParams, L2NormalizationParams,
+    LogParams, LogSoftmaxParams, LogicalAndParams, LogicalNotParams, LogicalOrParams, LstmParams,
+    MaximumParams, MeanParams, MinimumParams, MulParams, NegParams, NormalizationParams, PadParams,
+    PermuteParams, Pooling2dParams, Pooling3dParams, PowParams, PreluParams, QLstmParams, QuantizeParams,
+    QuantizedLstmParams, RankParams, ReduceParams, ReshapeParams, ResizeParams, RsqrtParams, SelectParams,
+    SinParams, SliceParams, SoftmaxParams, SpaceToBatchNdParams, SpaceToDepthParams, SplitterParams,
+    SqrtParams, SquaredDifferenceParams, StackParams, StridedSliceParams, SubParams, TileParams,
+    TransposeParams, TransposeConv2dParams, UnidirectionalSequenceLstmParams>;
+
+}  // namespace weft::inline v1::detail

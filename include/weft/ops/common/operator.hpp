@@ -1,0 +1,166 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "weft/core/tensor.hpp"
+#include "weft/ops/common/host_staging.hpp"
+#include "weft/ops/common/kernel.hpp"
+#include "weft/ops/common/operation.hpp"
+
+namespace weft::inline v1::detail {
+
+/// A backend whose tensors are in host memory.
+template <class Backend>
+concept HostBackend = std::same_as<OutputOf<Backend>, AnyView>;
+
+/// Makes the kernel of an operation from validated, dense weights.
+template <class Backend>
+using KernelFactory = std::unique_ptr<AnyKernel<Backend>> (*)(const Backend&, const Operation&, Weights,
+                                                              DataType);
+
+template <class Kernel, class Params, class Backend>
+std::unique_ptr<AnyKernel<Backend>> make_kernel(const Backend& backend, const Operation& operation,
+                                                Weights weights, DataType type) {
+  return std::make_unique<KernelHolder<Kernel, Backend>>(
+      construct_kernel<Kernel>(backend, *operation.get_if<Params>(), weights, type));
+}
+
+template <class Params, class T, class Backend>
+inline constexpr KernelFactory<Backend> kernel_factory =
+    make_kernel<typename Implementation<Params, T, Backend>::Kernel, Params, Backend>;
+
+/// An operator on a backend, with its types erased: the body of every functor, and a layer of a compiled
+/// graph. It validates, plans again when the tensors change, and runs the kernel.
+template <class Backend>
+class Operator {
+ public:
+  using Inputs = std::span<const InputOf<Backend>>;
+  using Outputs = std::span<const OutputOf<Backend>>;
+
+  Operator(Backend backend, Operation operation, DataType type, Weights weights,
+           KernelFactory<Backend> factory)
+      : backend_(std::move(backend)), operation_(std::move(operation)), type_(type) {
+    std::vector<AnyTensor> copies;
+    std::vector<AnyConstView> dense;
+    for (const AnyConstView& weight : weights) {
+      require(weight.data() != nullptr || weight.info().bytes() == 0, operation_.name(),
+              ": a weight tensor has a null pointer, expected memory");
+      weights_.push_back(weight.info());
+      dense.push_back(weight.is_dense() ? weight : std::as_const(copies.emplace_back(weight)).view());
+    }
+    Validator(operation_).check_setup(type_, weights_);
+    kernel_ = factory(backend_, operation_, dense, type_);
+  }
+
+  /// Shares the packed weights, and starts without a plan.
+  Operator(const Operator& other)
+      : backend_(other.backend_),
+        operation_(other.operation_),
+        type_(other.type_),
+        weights_(other.weights_),
+        kernel_(other.kernel_->clone()) {}
+
+  Operator(Operator&&) noexcept = default;
+  Operator& operator=(Operator&&) noexcept = default;
+  Operator& operator=(const Operator& other) { return *this = Operator(other); }
+  ~Operator() = default;
+
+  const Backend& backend() const { return backend_; }
+  const Operation& operation() const { return operation_; }
+  std::string_view variant() const { return kernel_->variant(); }
+
+  Shape output_shape(Infos inputs, int index = 0) const {
+    return Validator(operation_).output_shape({inputs, weights_}, index);
+  }
+
+  /// Validates and plans, and returns the bytes of scratch that `run` then needs.
+  std::size_t plan(Infos inputs, Infos outputs) {
+    planned_ = false;
+    inputs_.assign(inputs.begin(), inputs.end());
+    outputs_.assign(outputs.begin(), outputs.end());
+    return plan_recorded();
+  }
+
+  /// Runs the current plan with no check, for a caller that owns the tensors and the scratch.
+  void run(const Call<Backend>& call) {
+    if (has_work_) kernel_->run(call);
+  }
+
+  /// Plans, and allocates all that a direct call on such tensors needs.
+  void prepare(Infos inputs, Infos outputs) { reserve(plan(inputs, outputs)); }
+
+  /// A direct call, on any views.
+  void operator()(Inputs inputs, Outputs outputs) {
+    if (!planned_ || !matches(inputs, inputs_) || !matches(outputs, outputs_)) {
+      planned_ = false;
+      record(inputs, inputs_);
+      record(outputs, outputs_);
+      reserve(plan_recorded());
+    }
+    if constexpr (HostBackend<Backend>) {
+      staging_.call(Validator(operation_).rules(), backend_.allocator(), inputs, outputs,
+                    [this](Inputs dense_inputs, Outputs dense_outputs) {
+                      run({dense_inputs, dense_outputs, scratch_.data()});
+                    });
+    } else {
+      run({inputs, outputs});
+    }
+  }
+
+ private:
+  static bool matches(const auto& views, const std::vector<TensorInfo>& infos) {
+    return std::equal(views.begin(), views.end(), infos.begin(), infos.end(),
+                      [](const auto& view, const TensorInfo& info) { return view.info() == info; });
+  }
+
+  static void record(const auto& views, std::vector<TensorInfo>& infos) {
+    infos.clear();
+    for (const auto& view : views) infos.push_back(view.info());
+  }
+
+  std::size_t plan_recorded() {
+    Validator(operation_).check_call({inputs_, weights_}, outputs_);
+    Checker{operation_.name()}.type(inputs_.empty() ? outputs_[0] : inputs_[0], "the first tensor", type_);
+    has_work_ = std::any_of(outputs_.begin(), outputs_.end(),
+                            [](const TensorInfo& output) { return output.shape.size() > 0; });
+    return has_work_ ? kernel_->plan(inputs_, outputs_) : 0;
+  }
+
+  void reserve([[maybe_unused]] std::size_t scratch_bytes) {
+    if constexpr (HostBackend<Backend>) scratch_.reserve(scratch_bytes, backend_.allocator());
+    planned_ = true;
+  }
+
+  Backend backend_;
+  Operation operation_;
+  DataType type_;
+  std::vector<TensorInfo> weights_;
+  std::unique_ptr<AnyKernel<Backend>> kernel_;
+
+  std::vector<TensorInfo> inputs_;
+  std::vector<TensorInfo> outputs_;
+  Buffer scratch_;
+  HostStaging staging_;
+  bool has_work_ = false;
+  /// Whether a direct call on `inputs_` and `outputs_` can run at once.
+  bool planned_ = false;
+};
+
+/// Makes an operator for a type known only at run time. Instantiates its kernel for every type.
+template <Defined Params, class Backend>
+Operator<Backend> make_operator(const Backend& backend, const Params& params, DataType type,
+                                Weights weights = {}) {
+  KernelFactory<Backend> factory = nullptr;  // the constructor refuses any other type before it uses this
+  Definition<Params>::Types::for_each([&]<class T>(T) {
+    if (type == data_type_of<T>) factory = kernel_factory<Params, T, Backend>;
+  });
+  return {backend, params, type, weights, factory};
+}
+
+}  // namespace weft::inline v1::detail
