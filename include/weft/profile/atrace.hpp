@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <istream>
@@ -11,7 +10,7 @@
 
 #include "weft/core/text.hpp"
 #include "weft/profile/columns.hpp"
-#include "weft/profile/marker.hpp"
+#include "weft/profile/scanning.hpp"
 #include "weft/profile/trace.hpp"
 #include "weft/profile/trace_builder.hpp"
 
@@ -26,30 +25,6 @@ inline constexpr std::string_view atrace_event = ": tracing_mark_write: ";
 inline constexpr std::string_view atrace_version = "# weft trace version ";
 inline constexpr std::string_view atrace_dropped = "# weft dropped spans ";
 inline constexpr std::size_t nanosecond_digits = 9;
-
-inline std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
-/// The value of text that is a whole number, not negative, and nothing else.
-inline std::optional<std::int64_t> parse_count(std::string_view digits) {
-  std::int64_t value = 0;
-  const char* const last = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), last, value);
-  if (error != std::errc{} || stop != last || value < 0) return std::nullopt;
-  return value;
-}
-
-/// Removes the last separator and what follows it, and returns the latter.
-inline std::string_view cut_last(std::string_view& text, std::string_view separators) {
-  const std::size_t position = text.find_last_of(separators);
-  if (position == std::string_view::npos) return {};
-  const std::string_view tail = text.substr(position + 1);
-  text = trimmed(text.substr(0, position));
-  return tail;
-}
 
 /// Reads `<seconds>.<fraction>` exactly, as nanoseconds.
 inline std::optional<std::int64_t> parse_seconds(std::string_view text) {

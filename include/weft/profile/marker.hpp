@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "weft/profile/scanning.hpp"
 #include "weft/profile/span.hpp"
 
 // NNAPI's markers: an optional `[SW]` or `[SUB]`, a tag `[NN_<layer>_<phase>]`, and free text.
@@ -52,16 +53,6 @@ struct Marker {
   bool subtracts = false;  ///< `[SUB]`: is taken off its parent.
   std::string_view text{};
 };
-
-inline bool consume_prefix(std::string_view& text, std::string_view prefix) {
-  const bool found = text.starts_with(prefix);
-  if (found) text.remove_prefix(prefix.size());
-  return found;
-}
-
-inline bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 inline Marker parse_marker(std::string_view name) {
   Marker marker{.text = name};

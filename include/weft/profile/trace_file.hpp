@@ -25,7 +25,7 @@ enum class TraceFormat : std::uint8_t {
 
 /// Reads Chrome trace JSON, atrace text or systrace HTML, in UTF-8. The content decides which it is.
 inline Trace read_trace(std::istream& input) {
-  for (const char byte : std::string_view("\xEF\xBB\xBF")) {
+  for (const char byte : detail::byte_order_mark) {
     if (input.peek() == static_cast<unsigned char>(byte)) input.get();
   }
   const int first = (input >> std::ws).peek();
