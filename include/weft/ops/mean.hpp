@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "weft/ops/common/reduction.hpp"
+
+namespace weft::inline v1 {
+
+struct MeanParams {
+  /// An empty list means every axis. An axis named twice counts once.
+  std::vector<int> axes{};
+  /// Whether the reduced axes stay, with the size 1.
+  bool keep_dims = false;
+};
+
+template <>
+struct detail::Definition<MeanParams> : ReductionDefinition<MeanParams, "Mean"> {
+  using Types = RealTypes::With<std::int32_t>;
+
+  static ReduceKind kind(const MeanParams& /*params*/) { return ReduceKind::mean; }
+};
+
+/// The mean over some axes: `Reduce` with `ReduceKind::mean`.
+template <detail::TypeOf<MeanParams> T, class Backend = Cpu>
+using Mean = detail::UnaryFunctor<MeanParams, T, Backend>;
+
+}  // namespace weft::inline v1
