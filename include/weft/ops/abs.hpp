@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cmath>
+#include <cstdlib>
+
+#include "weft/ops/common/map.hpp"
+
+namespace weft::inline v1 {
+
+struct AbsParams {};
+
+template <>
+struct detail::Definition<AbsParams> : UnaryMapDefinition<AbsParams, "Abs", ArithmeticTypes> {
+  static auto element(const AbsParams& /*params*/, auto x) { return std::abs(x); }
+};
+
+/// The absolute value of each element. The output has the input's shape.
+template <detail::TypeOf<AbsParams> T, class Backend = Cpu>
+using Abs = detail::UnaryFunctor<AbsParams, T, Backend>;
+
+}  // namespace weft::inline v1

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cmath>
+
+#include "weft/ops/common/map.hpp"
+
+namespace weft::inline v1 {
+
+struct FloorDivParams {};
+
+template <>
+struct detail::Definition<FloorDivParams> : BinaryMapDefinition<FloorDivParams, "FloorDiv"> {
+  static double element(const FloorDivParams& /*params*/, double a, double b) {
+    return std::floor(static_cast<float>(a / b));
+  }
+  static Index element(const FloorDivParams& /*params*/, Index a, Index b) { return floor_quotient(a, b); }
+};
+
+/// `floor(a / b)`. The inputs broadcast against each other. An int32 divided by 0 gives 0.
+template <detail::TypeOf<FloorDivParams> T, class Backend = Cpu>
+using FloorDiv = detail::BinaryFunctor<FloorDivParams, T, Backend>;
+
+}  // namespace weft::inline v1

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "weft/ops/common/map.hpp"
+
+namespace weft::inline v1 {
+
+struct LogicalNotParams {};
+
+template <>
+struct detail::Definition<LogicalNotParams>
+    : UnaryMapDefinition<LogicalNotParams, "LogicalNot", LogicalTypes> {
+  static bool element(const LogicalNotParams& /*params*/, Index x) { return x == 0; }
+};
+
+/// The opposite of each boolean. The output has the input's shape.
+template <detail::TypeOf<LogicalNotParams> T = bool, class Backend = Cpu>
+using LogicalNot = detail::UnaryFunctor<LogicalNotParams, T, Backend>;
+
+}  // namespace weft::inline v1

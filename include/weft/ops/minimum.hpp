@@ -1,0 +1,20 @@
+#pragma once
+
+#include "weft/ops/common/map.hpp"
+
+namespace weft::inline v1 {
+
+struct MinimumParams {};
+
+template <>
+struct detail::Definition<MinimumParams> : BinaryMapDefinition<MinimumParams, "Minimum"> {
+  static auto element(const MinimumParams& /*params*/, auto a, auto b) {
+    return b < a || is_nan(static_cast<float>(b)) ? b : a;
+  }
+};
+
+/// The smaller of `a` and `b`, or NaN if either is. The inputs broadcast against each other.
+template <detail::TypeOf<MinimumParams> T, class Backend = Cpu>
+using Minimum = detail::BinaryFunctor<MinimumParams, T, Backend>;
+
+}  // namespace weft::inline v1

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "weft/ops/common/map.hpp"
+
+namespace weft::inline v1 {
+
+struct PowParams {};
+
+template <>
+struct detail::Definition<PowParams> : BinaryMapDefinition<PowParams, "Pow"> {
+  static double element(const PowParams& /*params*/, double a, double b) { return std::pow(a, b); }
+
+  static Index element(const PowParams& /*params*/, Index a, Index b) {
+    if (b < 0 && a != 1 && a != -1) return 0;
+    std::uint32_t power = 1;
+    auto base = static_cast<std::uint32_t>(a);
+    for (auto bits = static_cast<std::uint32_t>(b); bits != 0; bits /= 2, base *= base) {
+      if (bits % 2 != 0) power *= base;
+    }
+    return power;
+  }
+};
+
+/// `a` to the power `b`, with the special cases of `std::pow`. The inputs broadcast against each other.
+/// A negative power of an int32 is rounded toward zero.
+template <detail::TypeOf<PowParams> T, class Backend = Cpu>
+using Pow = detail::BinaryFunctor<PowParams, T, Backend>;
+
+}  // namespace weft::inline v1

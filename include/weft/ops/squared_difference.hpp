@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "weft/ops/common/map.hpp"
+
+namespace weft::inline v1 {
+
+struct SquaredDifferenceParams {};
+
+template <>
+struct detail::Definition<SquaredDifferenceParams>
+    : BinaryMapDefinition<SquaredDifferenceParams, "SquaredDifference"> {
+  static double element(const SquaredDifferenceParams& /*params*/, double a, double b) {
+    const double difference = static_cast<float>(a - b);
+    return difference * difference;
+  }
+
+  static Index element(const SquaredDifferenceParams& /*params*/, Index a, Index b) {
+    const Index difference = static_cast<std::int32_t>(a - b);
+    return difference * difference;
+  }
+};
+
+/// `(a - b)^2`. The inputs broadcast against each other.
+template <detail::TypeOf<SquaredDifferenceParams> T, class Backend = Cpu>
+using SquaredDifference = detail::BinaryFunctor<SquaredDifferenceParams, T, Backend>;
+
+}  // namespace weft::inline v1
