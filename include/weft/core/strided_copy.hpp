@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstring>
+#include <span>
+#include <utility>
 
 #include "weft/core/tensor_view.hpp"
 
@@ -11,7 +14,8 @@ namespace weft::inline v1::detail {
 /// A copy of a box of elements between two strided arrays: the model of the strided-copy family.
 /// Strides and offsets count elements; a stride may be negative, or 0 in the source to repeat.
 struct StridedCopy {
-  static constexpr int max_rank = 8;
+  /// An operator splits each axis of a tensor in two at most.
+  static constexpr int max_rank = 2 * Shape::max_rank;
 
   struct Axis {
     Index extent = 1;
@@ -45,6 +49,27 @@ struct StridedCopy {
     return product;
   }
 
+  /// The copy that undoes this one.
+  StridedCopy reversed() const {
+    StridedCopy back = *this;
+    std::swap(back.from_offset, back.to_offset);
+    for (Axis& axis : back.axes) std::swap(axis.from_stride, axis.to_stride);
+    return back;
+  }
+
+  /// The same copy with its axes in the order of the target's memory, and merged again.
+  StridedCopy in_target_order() const {
+    std::array<Axis, max_rank> left = axes;
+    StridedCopy sorted{.from_offset = from_offset, .to_offset = to_offset};
+    for (int count = rank; count > 0; --count) {
+      Axis& widest = *std::max_element(left.begin(), left.begin() + count, [](const Axis& a, const Axis& b) {
+        return a.to_stride < b.to_stride;
+      });
+      sorted.push_back(std::exchange(widest, left[count - 1]));
+    }
+    return sorted;
+  }
+
   /// Calls `visit(from, to)` with the offsets of positions `first` to `last` of the outer `depth` axes.
   template <class Visit>
   void for_each(int depth, Index first, Index last, const Visit& visit) const {
@@ -72,6 +97,24 @@ struct StridedCopy {
     }
   }
 };
+
+inline StridedCopy contiguous_copy(Index count) {
+  StridedCopy copy;
+  copy.push_back({count, 1, 1});
+  return copy;
+}
+
+/// Between two dense arrays: axis `i` of the target is axis `order[i]` of a source of the given shape.
+inline StridedCopy permuted_copy(const Shape& source, std::span<const int> order) {
+  const Strides from = dense_strides(source);
+  Shape target;
+  for (const int axis : order) target.push_back(source[axis]);
+  const Strides to = dense_strides(target);
+  StridedCopy copy;
+  for (int axis = 0; axis < target.rank(); ++axis)
+    copy.push_back({target[axis], from[order[axis]], to[axis]});
+  return copy;
+}
 
 /// Copies between two views of one shape and type, a contiguous run at a time.
 inline void copy_view(const AnyConstView& source, const AnyView& target) {

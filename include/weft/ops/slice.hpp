@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "weft/ops/common/region.hpp"
+
+namespace weft::inline v1 {
+
+/// Each list has one entry for each axis.
+struct SliceParams {
+  std::vector<int> begin{};
+  /// -1 reaches the end of the axis, however long it is.
+  std::vector<int> size{};
+};
+
+template <>
+struct detail::Definition<SliceParams> : MovementDefinition<"Slice"> {
+  static Region region(const SliceParams& params, const Shape& input) {
+    return Region::of(require, input, params.begin, params.size);
+  }
+
+  static Shape output_shape(const SliceParams& params, const Operands& operands) {
+    return region(params, operands.inputs[0].shape).shape;
+  }
+
+  static void reference(const SliceParams& params, const ReferenceCall& call) {
+    const Region box = region(params, call.inputs[0].shape());
+    pull_elements(call.inputs[0], call.outputs[0], [&](const Coordinates& at) { return box.outer(at); });
+  }
+
+  static void describe(const SliceParams& params, Infos inputs, Infos /*outputs*/, MoveList& moves) {
+    moves.add({region(params, inputs[0].shape).copy_out_of(inputs[0].shape)});
+  }
+};
+
+/// Copies a box out of a tensor.
+template <detail::TypeOf<SliceParams> T, class Backend = Cpu>
+using Slice = detail::UnaryFunctor<SliceParams, T, Backend>;
+
+}  // namespace weft::inline v1
