@@ -109,7 +109,10 @@ class Operator {
                       run({dense_inputs, dense_outputs, scratch_.data()});
                     });
     } else {
-      run({inputs, outputs});
+      call_on_device(backend_, Validator(operation_).rules(), inputs, outputs,
+                     [this](Inputs safe_inputs, Outputs safe_outputs) {
+                       run({safe_inputs, safe_outputs});
+                     });
     }
   }
 

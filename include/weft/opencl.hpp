@@ -1,0 +1,6 @@
+#pragma once
+
+// The `OpenCL` backend, with every operator.
+
+#include "weft/opencl/context.hpp"
+#include "weft/opencl/launch.hpp"
