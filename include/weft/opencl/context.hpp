@@ -167,7 +167,7 @@ class OpenCL {
 
   /// Runs `work`, waits, and returns the milliseconds that the device spent on what it enqueued. On a queue
   /// without profiling, that is the host's time, which includes the launches and the wait.
-  double time(detail::FunctionRef<void()> work) const { return runtime_->stream.time(work); }
+  double time(FunctionRef<void()> work) const { return runtime_->stream.time(work); }
 
   /// For weft's own use.
   detail::Runtime& runtime() const { return *runtime_; }
