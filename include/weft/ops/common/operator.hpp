@@ -155,15 +155,21 @@ class Operator {
   bool planned_ = false;
 };
 
-/// Makes an operator for a type known only at run time. Instantiates its kernel for every type.
+/// The factory for a type known only at run time. Instantiates the kernel for every type. It is null for a
+/// type that the operator does not take, which `Operator` refuses before it uses the factory.
 template <Defined Params, class Backend>
-Operator<Backend> make_operator(const Backend& backend, const Params& params, DataType type,
-                                Weights weights = {}) {
-  KernelFactory<Backend> factory = nullptr;  // the constructor refuses any other type before it uses this
+KernelFactory<Backend> find_factory(DataType type) {
+  KernelFactory<Backend> factory = nullptr;
   Definition<Params>::Types::for_each([&]<class T>(T) {
     if (type == data_type_of<T>) factory = kernel_factory<Params, T, Backend>;
   });
-  return {backend, params, type, weights, factory};
+  return factory;
+}
+
+template <Defined Params, class Backend>
+Operator<Backend> make_operator(const Backend& backend, const Params& params, DataType type,
+                                Weights weights = {}) {
+  return {backend, params, type, weights, find_factory<Params, Backend>(type)};
 }
 
 }  // namespace weft::inline v1::detail

@@ -1,0 +1,63 @@
+// The vector interface for AVX-512.
+
+inline constexpr int lanes = 16;
+inline constexpr int registers = 32;
+
+#include "weft/cpu/isa/vector_extensions.inc"
+
+WEFT_INLINE Floats broadcast(float value) { return _mm512_set1_ps(value); }
+WEFT_INLINE Ints broadcast(std::int32_t value) { return Ints(_mm512_set1_epi32(value)); }
+WEFT_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+WEFT_INLINE Floats sqrt(Floats values) { return _mm512_sqrt_ps(values); }
+WEFT_INLINE Floats min(Floats a, Floats b) { return _mm512_min_ps(a, b); }
+WEFT_INLINE Floats max(Floats a, Floats b) { return _mm512_max_ps(a, b); }
+WEFT_INLINE Ints round_to_ints(Floats values) { return Ints(_mm512_cvtps_epi32(values)); }
+WEFT_INLINE Ints truncate_to_ints(Floats values) { return Ints(_mm512_cvttps_epi32(values)); }
+
+/// Compilers drop a mask that they can see to be full, so whole and partial vectors share their code.
+WEFT_INLINE __mmask16 first_lanes(int count) { return static_cast<__mmask16>((1U << count) - 1); }
+
+WEFT_INLINE Floats load(const float* source, int count = lanes) {
+  return _mm512_maskz_loadu_ps(first_lanes(count), source);
+}
+
+WEFT_INLINE Floats load(const half* source, int count = lanes) {
+  return _mm512_cvtph_ps(_mm256_maskz_loadu_epi16(first_lanes(count), source));
+}
+
+template <std::integral T>
+WEFT_INLINE Ints load(const T* source, int count = lanes) {
+  if constexpr (sizeof(T) == 1) {
+    const __m128i bytes = _mm_maskz_loadu_epi8(first_lanes(count), source);
+    return Ints(std::is_signed_v<T> ? _mm512_cvtepi8_epi32(bytes) : _mm512_cvtepu8_epi32(bytes));
+  } else if constexpr (sizeof(T) == 2) {
+    const __m256i words = _mm256_maskz_loadu_epi16(first_lanes(count), source);
+    return Ints(std::is_signed_v<T> ? _mm512_cvtepi16_epi32(words) : _mm512_cvtepu16_epi32(words));
+  } else {
+    return Ints(_mm512_maskz_loadu_epi32(first_lanes(count), source));
+  }
+}
+
+WEFT_INLINE void store(float* target, Floats values, int count = lanes) {
+  _mm512_mask_storeu_ps(target, first_lanes(count), values);
+}
+
+WEFT_INLINE void store(half* target, Floats values, int count = lanes) {
+  _mm256_mask_storeu_epi16(target, first_lanes(count),
+                           _mm512_maskz_cvtps_ph(first_lanes(lanes), values, _MM_FROUND_TO_NEAREST_INT));
+}
+
+template <std::integral T>
+WEFT_INLINE void store(T* target, Ints values, int count = lanes) {
+  constexpr bool is_signed = std::is_signed_v<T>;
+  const auto wide = __m512i(is_signed ? values : max(values, broadcast(0)));
+  if constexpr (sizeof(T) == 1) {
+    _mm_mask_storeu_epi8(target, first_lanes(count),
+                         is_signed ? _mm512_cvtsepi32_epi8(wide) : _mm512_cvtusepi32_epi8(wide));
+  } else if constexpr (sizeof(T) == 2) {
+    _mm256_mask_storeu_epi16(target, first_lanes(count),
+                             is_signed ? _mm512_cvtsepi32_epi16(wide) : _mm512_cvtusepi32_epi16(wide));
+  } else {
+    _mm512_mask_storeu_epi32(target, first_lanes(count), wide);
+  }
+}
