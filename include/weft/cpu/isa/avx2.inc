@@ -11,6 +11,7 @@ WEFT_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a,
 WEFT_INLINE Floats sqrt(Floats values) { return _mm256_sqrt_ps(values); }
 WEFT_INLINE Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
 WEFT_INLINE Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
+WEFT_INLINE bool any(Ints mask) { return _mm256_movemask_ps(Floats(mask)) != 0; }
 WEFT_INLINE Ints round_to_ints(Floats values) { return Ints(_mm256_cvtps_epi32(values)); }
 WEFT_INLINE Ints truncate_to_ints(Floats values) { return Ints(_mm256_cvttps_epi32(values)); }
 

@@ -11,6 +11,7 @@ WEFT_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a,
 WEFT_INLINE Floats sqrt(Floats values) { return _mm512_sqrt_ps(values); }
 WEFT_INLINE Floats min(Floats a, Floats b) { return _mm512_min_ps(a, b); }
 WEFT_INLINE Floats max(Floats a, Floats b) { return _mm512_max_ps(a, b); }
+WEFT_INLINE bool any(Ints mask) { return _mm512_movepi32_mask(__m512i(mask)) != 0; }
 WEFT_INLINE Ints round_to_ints(Floats values) { return Ints(_mm512_cvtps_epi32(values)); }
 WEFT_INLINE Ints truncate_to_ints(Floats values) { return Ints(_mm512_cvttps_epi32(values)); }
 

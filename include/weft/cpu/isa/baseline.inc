@@ -25,4 +25,5 @@ WEFT_INLINE Ints min(Ints a, Ints b) { return xsimd::min(a, b); }
 WEFT_INLINE Ints max(Ints a, Ints b) { return xsimd::max(a, b); }
 WEFT_INLINE Floats to_floats(Ints values) { return xsimd::batch_cast<float>(values); }
 WEFT_INLINE Ints truncate_to_ints(Floats values) { return xsimd::batch_cast<std::int32_t>(values); }
+using xsimd::any;
 using xsimd::select;

@@ -17,7 +17,7 @@
 //     load_floats(p, count)                  any of those types, as Floats
 //     store(p, v, count)  the reverse of `load`; integers saturate
 //     for_each_vector(size, body)            calls `body(offset, count)`
-//     fma, sqrt, abs, min, max, clamp, select(a < b, x, y), sum_of, max_of, min_of
+//     fma, sqrt, abs, min, max, clamp, select(a < b, x, y), any(a < b), sum_of, max_of, min_of
 //     to_floats, round_to_ints, truncate_to_ints, as_floats, as_ints
 //     VectorRounding      `Rounding` for vectors
 //
