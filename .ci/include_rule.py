@@ -11,7 +11,7 @@ BELOW_BACKENDS = {"core", "profile", "ops"}
 MAY_INCLUDE = {
     "core": set(),
     "profile": {"core"},
-    "ops": {"core"},
+    "ops": {"core", "profile"},
     "cpu": BELOW_BACKENDS,
     "opencl": BELOW_BACKENDS,
     "graph": BELOW_BACKENDS,

@@ -19,7 +19,7 @@
 //   <task>-<tid> (<tgid>) [<cpu>] <flags> <seconds>.<fraction>: tracing_mark_write: B|<pid>|<name>
 //   <task>-<tid> (<tgid>) [<cpu>] <flags> <seconds>.<fraction>: tracing_mark_write: E|<pid>
 
-namespace weft::inline v1::detail {
+namespace weft::inline v1::detail::tracing {
 
 inline constexpr std::string_view atrace_event = ": tracing_mark_write: ";
 inline constexpr std::string_view atrace_version = "# weft trace version ";
@@ -147,4 +147,4 @@ inline std::string write_atrace(const TraceData& trace) {
   return file;
 }
 
-}  // namespace weft::inline v1::detail
+}  // namespace weft::inline v1::detail::tracing

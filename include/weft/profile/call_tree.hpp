@@ -11,7 +11,7 @@
 #include "weft/profile/timings.hpp"
 #include "weft/profile/trace.hpp"
 
-namespace weft::inline v1::detail {
+namespace weft::inline v1::detail::tracing {
 
 /// A span that counts. Its phase is `unspecified` only if it has no ancestor with a phase.
 struct Call {
@@ -139,4 +139,4 @@ class ExecutionCounter {
   std::map<std::pair<Stage, std::uint32_t>, Counts> counts_;
 };
 
-}  // namespace weft::inline v1::detail
+}  // namespace weft::inline v1::detail::tracing

@@ -22,7 +22,7 @@
 // Chrome's trace event format, which Perfetto opens: an array of events, alone or as the member
 // `traceEvents` of an object. Times are in microseconds.
 
-namespace weft::inline v1::detail {
+namespace weft::inline v1::detail::tracing {
 
 /// Receives nlohmann-json's SAX events, so that a file is never in memory as a whole.
 class ChromeReader {
@@ -185,4 +185,4 @@ inline std::string write_chrome(const TraceData& trace) {
   return file + "\n]}\n";
 }
 
-}  // namespace weft::inline v1::detail
+}  // namespace weft::inline v1::detail::tracing

@@ -12,7 +12,7 @@
 
 // NNAPI's markers: an optional `[SW]` or `[SUB]`, a tag `[NN_<layer>_<phase>]`, and free text.
 
-namespace weft::inline v1::detail {
+namespace weft::inline v1::detail::tracing {
 
 /// In the order of `SpanLayer` and of `SpanPhase`.
 inline constexpr std::array<std::string_view, 6> layer_codes{"LA", "LR", "LI", "LD", "LC", "LU"};
@@ -79,4 +79,4 @@ inline Marker parse_marker(std::string_view name) {
   return marker;
 }
 
-}  // namespace weft::inline v1::detail
+}  // namespace weft::inline v1::detail::tracing

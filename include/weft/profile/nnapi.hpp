@@ -15,7 +15,7 @@
 #include "weft/profile/timings.hpp"
 #include "weft/profile/trace.hpp"
 
-namespace weft::inline v1::detail {
+namespace weft::inline v1::detail::tracing {
 
 /// Whether a span of the `inner` phase is a part of one of the `outer` phase.
 constexpr bool is_part_of(SpanPhase inner, SpanPhase outer) {
@@ -249,4 +249,4 @@ class NnapiAccount {
   std::size_t unpaired_ = 0;
 };
 
-}  // namespace weft::inline v1::detail
+}  // namespace weft::inline v1::detail::tracing

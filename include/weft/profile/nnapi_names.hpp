@@ -9,7 +9,7 @@
 
 // The names of NNAPI's and HIDL's own spans, by which Android's parser accounts for some of the time.
 
-namespace weft::inline v1::detail {
+namespace weft::inline v1::detail::tracing {
 
 inline bool is_android_name(const Marker& marker) {
   return marker.text.starts_with("ANeuralNetworks") || marker.text.starts_with("HIDL::");
@@ -62,4 +62,4 @@ inline ExecutionRole execution_role(std::string_view name) {
   return sets_up ? ExecutionRole::sets_up : ExecutionRole::none;
 }
 
-}  // namespace weft::inline v1::detail
+}  // namespace weft::inline v1::detail::tracing

@@ -26,7 +26,7 @@ struct RecorderOptions {
   std::size_t max_bytes = std::size_t{64} << 20U;
 };
 
-namespace detail {
+namespace detail::tracing {
 
 /// The spans so far. A span takes its place when it opens, so a full recording still ends its outer spans.
 class Recording {
@@ -172,7 +172,7 @@ struct ActiveRecording {
   static constexpr SpanSink sink{open, close, add};
 };
 
-}  // namespace detail
+}  // namespace detail::tracing
 
 /// Records the spans of every thread, from its construction until `stop` or its destruction.
 /// One recorder runs at a time.
@@ -196,7 +196,7 @@ class Recorder {
   }
 
  private:
-  using Active = detail::ActiveRecording;
+  using Active = detail::tracing::ActiveRecording;
 
   void detach() noexcept {
     const std::lock_guard lock(Active::mutex);
@@ -205,7 +205,7 @@ class Recorder {
     detail::span_sink.store(nullptr);
   }
 
-  detail::Recording recording_;
+  detail::tracing::Recording recording_;
 };
 
 }  // namespace weft::inline v1

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-namespace weft::inline v1::detail {
+namespace weft::inline v1::detail::tracing {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
@@ -45,4 +45,4 @@ inline std::string_view cut_last(std::string_view& text, std::string_view separa
   return tail;
 }
 
-}  // namespace weft::inline v1::detail
+}  // namespace weft::inline v1::detail::tracing

@@ -18,7 +18,7 @@
 #include "weft/profile/wall_clock.hpp"
 
 namespace weft::inline v1 {
-namespace detail {
+namespace detail::tracing {
 
 struct TableData {
   std::string heading;
@@ -33,13 +33,13 @@ inline std::optional<double> milliseconds_in(const Timings& timings, bool total,
   return (total ? timings.total : timings.self)(row, column) / nanoseconds_per_millisecond;
 }
 
-}  // namespace detail
+}  // namespace detail::tracing
 
 /// Where the time of one `overall` span went, in milliseconds. Execution includes its parts, and `overall`
 /// includes every phase. A time is empty where the trace does not tell.
 class TimingTable {
  public:
-  explicit TimingTable(detail::TableData data) : data_(std::move(data)) {}
+  explicit TimingTable(detail::tracing::TableData data) : data_(std::move(data)) {}
 
   /// The mark that starts the table, such as `B|1|[NN_LA_PO]run`; empty if the trace has none.
   [[nodiscard]] const std::string& heading() const { return data_.heading; }
@@ -47,25 +47,25 @@ class TimingTable {
   /// A layer's time without that of the layers below it.
   [[nodiscard]] std::optional<double> self_time(SpanLayer layer, SpanPhase phase) const {
     return layer == SpanLayer::utility ? std::nullopt
-                                       : detail::milliseconds_in(data_.all, false, layer, phase);
+                                       : detail::tracing::milliseconds_in(data_.all, false, layer, phase);
   }
 
   /// A layer's time with that of the layers below it.
   [[nodiscard]] std::optional<double> total_time(SpanLayer layer, SpanPhase phase) const {
     return layer == SpanLayer::utility ? std::nullopt
-                                       : detail::milliseconds_in(data_.all, true, layer, phase);
+                                       : detail::tracing::milliseconds_in(data_.all, true, layer, phase);
   }
 
   /// The time of all layers together.
   [[nodiscard]] std::optional<double> total_time(SpanPhase phase = SpanPhase::overall) const {
-    return detail::milliseconds_in(data_.all, true, detail::total_row, phase);
+    return detail::tracing::milliseconds_in(data_.all, true, detail::tracing::total_row, phase);
   }
 
   /// For weft's own use.
-  [[nodiscard]] const detail::TableData& data() const { return data_; }
+  [[nodiscard]] const detail::tracing::TableData& data() const { return data_; }
 
  private:
-  detail::TableData data_;
+  detail::tracing::TableData data_;
 };
 
 /// A table for each `overall` span of a trace, or one for all of it, and what was wrong with the trace.
@@ -74,7 +74,7 @@ struct TimingSummary {
   std::vector<std::string> warnings;
 };
 
-namespace detail {
+namespace detail::tracing {
 
 /// Decides which rules a trace follows, and applies them table by table.
 class Summarizer {
@@ -177,12 +177,12 @@ class Summarizer {
   TimingSummary summary_;
 };
 
-}  // namespace detail
+}  // namespace detail::tracing
 
 /// Accounts for a trace's time by layer and phase. A trace with no markers is an error.
 ///
 /// weft's spans count by their tags alone, as wall-clock time. A capture that holds NNAPI's or HIDL's own
 /// names follows the rules of Android's parser instead, and gives its numbers.
-inline TimingSummary summarize(const Trace& trace) { return detail::Summarizer(trace.data()).run(); }
+inline TimingSummary summarize(const Trace& trace) { return detail::tracing::Summarizer(trace.data()).run(); }
 
 }  // namespace weft::inline v1

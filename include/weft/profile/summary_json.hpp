@@ -11,7 +11,7 @@
 #include "weft/profile/summary_text.hpp"
 
 namespace weft::inline v1 {
-namespace detail {
+namespace detail::tracing {
 
 inline constexpr int summary_json_version = 1;
 
@@ -49,22 +49,22 @@ inline nlohmann::json shown_json(const SummaryCells& cells) {
   return shown;
 }
 
-}  // namespace detail
+}  // namespace detail::tracing
 
 /// One table as a JSON object, with the members that Android's parser gives it. A missing time is `null`.
 inline std::string format_summary_json(const TimingTable& table, SummaryOptions options = {}) {
-  const detail::TableData& data = table.data();
+  const detail::tracing::TableData& data = table.data();
   const std::size_t warm_up = data.stages.empty() ? 0 : data.stages.front().executions;
   const std::size_t benchmark = data.stages.empty() ? 0 : data.stages.back().executions;
   nlohmann::json object;
-  object["version"] = detail::summary_json_version;
+  object["version"] = detail::tracing::summary_json_version;
   object["starting_mark"] = data.heading;
-  object["times"] = detail::times_json(data, true);
-  object["self_times"] = detail::times_json(data, false);
-  object["template_inputs"] = detail::shown_json({data, options});
+  object["times"] = detail::tracing::times_json(data, true);
+  object["self_times"] = detail::tracing::times_json(data, false);
+  object["template_inputs"] = detail::tracing::shown_json({data, options});
   object["execution_counts"] = {
       {"PO", data.all.executions - warm_up - benchmark}, {"PWU", warm_up}, {"PBM", benchmark}};
-  return detail::dump_json(object, 2);
+  return detail::tracing::dump_json(object, 2);
 }
 
 }  // namespace weft::inline v1

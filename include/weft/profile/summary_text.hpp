@@ -17,7 +17,7 @@ struct SummaryOptions {
   bool per_execution = false;  ///< Execution alone, divided by the number of executions.
 };
 
-namespace detail {
+namespace detail::tracing {
 
 using Cell = std::optional<double>;
 
@@ -140,29 +140,32 @@ inline constexpr std::string_view execution_heads =
     "              -----------  ------------  -----------   -----------   -----------\n";
 // clang-format on
 
-}  // namespace detail
+inline std::string summary_page(const TableData& table, SummaryOptions options) {
+  constexpr std::size_t execution_title_end = 111;
+  const SummaryCells cells(table, options);
+  const bool narrow = options.per_execution;
+  const std::string rule = std::string(narrow ? execution_width : phases_width, '=') + '\n';
+  const auto row = narrow ? execution_row : phases_row;
+
+  std::string title =
+      text("NNAPI timing summary (", options.total_times ? "total time" : "self-times", ", ms wall-clock)");
+  append_ending_at(title, narrow ? execution_width : execution_title_end,
+                   cells.shows_benchmark() ? "Benchmark" : "Execution");
+  std::string page = table.heading.empty() ? "" : table.heading + "\n\n";
+  page += text(rule, title, '\n', narrow ? execution_heads : phases_heads);
+  for (const SpanLayer layer : summary_layers) {
+    if (cells.has_row(layer)) page += row(cells, layer);
+  }
+  return page + text('\n', row(cells, total_row), rule,
+                     "* This total ignores missing (n/a) values and thus is not necessarily consistent",
+                     narrow ? "\n  " : " ", "with the rest of the numbers\n");
+}
+
+}  // namespace detail::tracing
 
 /// One table, in the layout of NNAPI's timing summary.
 inline std::string format_summary(const TimingTable& table, SummaryOptions options = {}) {
-  constexpr std::size_t execution_title_end = 111;
-  const detail::SummaryCells cells(table.data(), options);
-  const bool narrow = options.per_execution;
-  const std::string rule = std::string(narrow ? detail::execution_width : detail::phases_width, '=') + '\n';
-  const auto row = narrow ? detail::execution_row : detail::phases_row;
-
-  std::string title = detail::text("NNAPI timing summary (",
-                                   options.total_times ? "total time" : "self-times", ", ms wall-clock)");
-  detail::append_ending_at(title, narrow ? detail::execution_width : execution_title_end,
-                           cells.shows_benchmark() ? "Benchmark" : "Execution");
-  std::string page = table.heading().empty() ? "" : table.heading() + "\n\n";
-  page += detail::text(rule, title, '\n', narrow ? detail::execution_heads : detail::phases_heads);
-  for (const SpanLayer layer : detail::summary_layers) {
-    if (cells.has_row(layer)) page += row(cells, layer);
-  }
-  return page +
-         detail::text('\n', row(cells, detail::total_row), rule,
-                      "* This total ignores missing (n/a) values and thus is not necessarily consistent",
-                      narrow ? "\n  " : " ", "with the rest of the numbers\n");
+  return detail::tracing::summary_page(table.data(), options);
 }
 
 /// Every table of a summary, one after another. The warnings are left to the caller.

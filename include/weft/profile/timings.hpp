@@ -6,7 +6,7 @@
 #include "weft/profile/marker.hpp"
 #include "weft/profile/span.hpp"
 
-namespace weft::inline v1::detail {
+namespace weft::inline v1::detail::tracing {
 
 inline constexpr std::array summary_layers{SpanLayer::application, SpanLayer::runtime, SpanLayer::ipc,
                                            SpanLayer::driver, SpanLayer::cpu};
@@ -64,4 +64,4 @@ struct Timings {
 enum Stage : std::size_t { no_stage, warm_up_stage, benchmark_stage, stage_count };
 using StagedTimings = std::array<Timings, stage_count>;
 
-}  // namespace weft::inline v1::detail
+}  // namespace weft::inline v1::detail::tracing

@@ -15,7 +15,7 @@
 #include "weft/core/error.hpp"
 
 namespace weft::inline v1 {
-namespace detail {
+namespace detail::tracing {
 
 /// The version that weft writes into its trace files, and the newest that it reads.
 inline constexpr int trace_version = 1;
@@ -136,23 +136,23 @@ std::vector<SpanEdge> edges_of(const std::vector<SpanType>& spans, std::size_t t
   return edges;
 }
 
-}  // namespace detail
+}  // namespace detail::tracing
 
 /// The spans of a recording or of a trace file. Pass it to `summarize` or `save_trace`.
 class Trace {
  public:
   Trace() = default;
-  explicit Trace(detail::TraceData data) : data_(std::move(data)) {}
+  explicit Trace(detail::tracing::TraceData data) : data_(std::move(data)) {}
 
   [[nodiscard]] std::size_t span_count() const { return data_.spans.size(); }
   /// How many spans the recorder had no room for.
   [[nodiscard]] std::uint64_t dropped_span_count() const { return data_.dropped_spans; }
 
   /// For weft's own use.
-  [[nodiscard]] const detail::TraceData& data() const { return data_; }
+  [[nodiscard]] const detail::tracing::TraceData& data() const { return data_; }
 
  private:
-  detail::TraceData data_;
+  detail::tracing::TraceData data_;
 };
 
 }  // namespace weft::inline v1

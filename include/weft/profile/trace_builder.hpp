@@ -9,7 +9,7 @@
 
 #include "weft/profile/trace.hpp"
 
-namespace weft::inline v1::detail {
+namespace weft::inline v1::detail::tracing {
 
 /// Assembles a trace from the events of a file.
 class TraceBuilder {
@@ -73,4 +73,4 @@ class TraceBuilder {
   bool nested_ = true;
 };
 
-}  // namespace weft::inline v1::detail
+}  // namespace weft::inline v1::detail::tracing

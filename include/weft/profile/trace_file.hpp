@@ -25,17 +25,17 @@ enum class TraceFormat : std::uint8_t {
 
 /// Reads Chrome trace JSON, atrace text or systrace HTML, in UTF-8. The content decides which it is.
 inline Trace read_trace(std::istream& input) {
-  for (const char byte : detail::byte_order_mark) {
+  for (const char byte : detail::tracing::byte_order_mark) {
     if (input.peek() == static_cast<unsigned char>(byte)) input.get();
   }
   const int first = (input >> std::ws).peek();
   constexpr int utf16_mark = 0xFE;  // FF FE or FE FF
   detail::require<FileError>(first < utf16_mark, "the trace is UTF-16 text; save it as UTF-8");
-  detail::TraceBuilder builder;
+  detail::tracing::TraceBuilder builder;
   if (first == '{' || first == '[') {
-    detail::read_chrome(input, builder);
+    detail::tracing::read_chrome(input, builder);
   } else {
-    detail::read_atrace(input, builder);
+    detail::tracing::read_atrace(input, builder);
   }
   detail::require<FileError>(!input.bad(), "the trace could not be read to its end");
   return std::move(builder).finish();
@@ -54,8 +54,8 @@ inline Trace load_trace(const std::filesystem::path& path) {
 
 /// The content of a trace file.
 inline std::string format_trace(const Trace& trace, TraceFormat format) {
-  return format == TraceFormat::chrome ? detail::write_chrome(trace.data())
-                                       : detail::write_atrace(trace.data());
+  return format == TraceFormat::chrome ? detail::tracing::write_chrome(trace.data())
+                                       : detail::tracing::write_atrace(trace.data());
 }
 
 /// Writes Chrome trace JSON if the name ends in `.json`, and atrace text otherwise.

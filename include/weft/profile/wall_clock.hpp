@@ -11,7 +11,7 @@
 #include "weft/profile/timings.hpp"
 #include "weft/profile/trace.hpp"
 
-namespace weft::inline v1::detail {
+namespace weft::inline v1::detail::tracing {
 
 /// The accounting of weft's own spans, by their tags alone.
 ///
@@ -113,4 +113,4 @@ class WallClock {
   ExecutionCounter executions_;
 };
 
-}  // namespace weft::inline v1::detail
+}  // namespace weft::inline v1::detail::tracing

@@ -12,6 +12,7 @@
 #include "weft/ops/common/host_staging.hpp"
 #include "weft/ops/common/kernel.hpp"
 #include "weft/ops/common/operation.hpp"
+#include "weft/profile/span.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -46,6 +47,7 @@ class Operator {
   Operator(Backend backend, Operation operation, DataType type, Weights weights,
            KernelFactory<Backend> factory)
       : backend_(std::move(backend)), operation_(std::move(operation)), type_(type) {
+    const Span span(span_layer, SpanPhase::compilation, operation_.name());
     std::vector<AnyTensor> copies;
     std::vector<AnyConstView> dense;
     for (const AnyConstView& weight : weights) {
@@ -103,6 +105,7 @@ class Operator {
       record(outputs, outputs_);
       reserve(plan_recorded());
     }
+    const Span span(span_layer, SpanPhase::compute, operation_.name());
     if constexpr (HostBackend<Backend>) {
       staging_.call(Validator(operation_).rules(), backend_.allocator(), inputs, outputs,
                     [this](Inputs dense_inputs, Outputs dense_outputs) {
@@ -117,6 +120,8 @@ class Operator {
   }
 
  private:
+  static constexpr SpanLayer span_layer = HostBackend<Backend> ? SpanLayer::cpu : SpanLayer::driver;
+
   static bool matches(const auto& views, const std::vector<TensorInfo>& infos) {
     return std::equal(views.begin(), views.end(), infos.begin(), infos.end(),
                       [](const auto& view, const TensorInfo& info) { return view.info() == info; });
@@ -128,6 +133,7 @@ class Operator {
   }
 
   std::size_t plan_recorded() {
+    const Span span(span_layer, SpanPhase::compilation, operation_.name());
     Validator(operation_).check_call({inputs_, weights_}, outputs_);
     Checker{operation_.name()}.type(inputs_.empty() ? outputs_[0] : inputs_[0], "the first tensor", type_);
     has_work_ = std::any_of(outputs_.begin(), outputs_.end(),
