@@ -5,7 +5,7 @@
 #include "support/guarded.hpp"
 
 #if WEFT_TEST_OPENCL
-#include "weft/opencl/context.hpp"
+#include "weft/opencl/launch.hpp"
 #endif
 
 namespace weft::test {
@@ -65,17 +65,46 @@ Tensors run_on_host(detail::Operator<Backend> op, const Problem& problem) {
 }
 
 #if WEFT_TEST_OPENCL
-Tensors run_on_device(detail::Operator<OpenCL> op, const Problem& problem) {
-  std::vector<detail::InputOf<OpenCL>> inputs;
-  std::vector<detail::OutputOf<OpenCL>> outputs;
-  for (const AnyTensor& input : problem.inputs) inputs.push_back(gpu().upload(input));
-  for (const TensorInfo& info : output_infos(op, problem)) {
-    const GuardedMemory not_a_number(info.bytes(), GuardedMemory::Side::after);
-    outputs.push_back(gpu().upload(AnyConstView(not_a_number.data(), info)));
+/// A device tensor between two margins. All of it starts out as 0xff bytes, which are NaN as floats.
+class FencedTensor {
+ public:
+  FencedTensor(const TensorInfo& info, bool aligned) : first_(margin + (aligned ? 0 : size_of(info.type))) {
+    const std::vector<std::uint8_t> poison(first_ + info.bytes() + margin, 0xff);
+    whole_ = detail::upload_values(gpu(), poison).as<std::uint8_t>();
+    tensor = whole_.alias(info, first_);
   }
+
+  bool margins_are_intact() const {
+    const Tensor<std::uint8_t> bytes = gpu().download(whole_);
+    const auto poisoned = [](std::uint8_t byte) { return byte == 0xff; };
+    return std::all_of(bytes.begin(), bytes.begin() + first_, poisoned) &&
+           std::all_of(bytes.end() - margin, bytes.end(), poisoned);
+  }
+
+  AnyDeviceTensor tensor;
+
+ private:
+  static constexpr std::size_t margin = 64;
+
+  std::size_t first_;
+  DeviceTensor<std::uint8_t> whole_;
+};
+
+Tensors run_on_device(detail::Operator<OpenCL>& op, const Problem& problem, bool aligned) {
+  std::vector<AnyDeviceTensor> inputs;
+  for (const AnyTensor& input : problem.inputs) {
+    gpu().upload(input, inputs.emplace_back(FencedTensor(input.info(), aligned).tensor));
+  }
+  std::vector<FencedTensor> fenced;
+  std::vector<AnyDeviceTensor> outputs;
+  for (const TensorInfo& info : output_infos(op, problem))
+    outputs.push_back(fenced.emplace_back(info, aligned).tensor);
   op(inputs, outputs);
   Tensors results;
-  for (const auto& output : outputs) results.push_back(gpu().download(output));
+  for (const FencedTensor& output : fenced) {
+    results.push_back(gpu().download(output.tensor));
+    CHECK(output.margins_are_intact());
+  }
   return results;
 }
 #endif
@@ -102,8 +131,11 @@ void check_fast_backends(const Subject& subject, const Problem& problem, const J
     judge(run_on_host(make(cpu, subject.operation, problem, subject.cpu), problem));
   }
 #if WEFT_TEST_OPENCL
-  INFO("on OpenCL");
-  judge(run_on_device(make(gpu(), subject.operation, problem, subject.opencl), problem));
+  auto op = make(gpu(), subject.operation, problem, subject.opencl);
+  for (const bool aligned : {true, false}) {
+    INFO("on OpenCL, " << (aligned ? "aligned" : "one element off alignment"));
+    judge(run_on_device(op, problem, aligned));
+  }
 #endif
 }
 
