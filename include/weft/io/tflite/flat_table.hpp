@@ -49,7 +49,7 @@ class FlatFile {
   }
 
   void spend(std::size_t bytes) {
-    require_valid(bytes <= allowance_, "its tables repeat the same data too often");
+    require_valid(bytes <= allowance_, "it unfolds to far more than its size");
     allowance_ -= bytes;
   }
 

@@ -122,10 +122,14 @@ class Model {
     require_valid(tensor.data.empty() || tensor.sparsity || tensor.data.size() == tensor.info.bytes(), role,
                   " has ", tensor.data.size(), " bytes, expected ", tensor.info.bytes(), " for ",
                   tensor.info);
+    if (tensor.sparsity) file_.spend(tensor.info.bytes() / sparse_discount);
     return tensor;
   }
 
  private:
+  /// The zeros of a sparse tensor count towards the file's allowance, but for less than other data.
+  static constexpr std::size_t sparse_discount = 16;
+
   static Bytes identified(Bytes bytes) {
     require<FileError>(bytes.size() > sizeof(flatbuffers::uoffset_t) + file_identifier.size() &&
                            flatbuffers::BufferHasIdentifier(bytes.data(), file_identifier.data()),
@@ -191,7 +195,7 @@ class Model {
     }
   }
 
-  FlatFile file_;
+  mutable FlatFile file_;
   Tables buffers_;
   Tables tensors_;
   Ints inputs_;
