@@ -78,6 +78,23 @@ concept Gathers = requires(const Params& params, const Shape& shape) {
   Definition<Params>::gathering(params, shape, shape);
 };
 
+/// An operator of the gather family with its type erased.
+class GatherPlanner {
+ public:
+  template <Gathers Params>
+  GatherPlanner(const Params& params)
+      : operation_(params), gathering_([](const Operation& operation, Infos inputs) {
+          return Definition<Params>::gathering(*operation.get_if<Params>(), inputs[0].shape, inputs[1].shape);
+        }) {}
+
+  std::string_view name() const { return operation_.name(); }
+  Gathering plan(Infos inputs) const { return gathering_(operation_, inputs); }
+
+ private:
+  Operation operation_;
+  Gathering (*gathering_)(const Operation&, Infos inputs);
+};
+
 /// `op(input, indices, output)`, with int32 or int64 indices.
 template <class Params, class T, class Backend>
 class GatherFunctor : public BinaryFunctor<Params, T, Backend, T, std::int32_t> {

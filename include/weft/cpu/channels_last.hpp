@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "weft/cpu/kernels/copy_plan.hpp"
+#include "weft/ops/common/channels_last.hpp"
+
+namespace weft::inline v1::detail {
+
+/// Channels-last copies of a call's tensors, in scratch.
+class ChannelsLastCopies {
+ public:
+  /// Places the copies after `scratch_bytes` of the kernel's own, and returns the size of it all.
+  std::size_t plan(const ChannelsLastTensors& tensors, std::size_t scratch_bytes) {
+    BufferLayout layout;
+    layout.add(static_cast<Index>(scratch_bytes));
+    copies_.clear();
+    copies_.reserve(tensors.inputs().size() + tensors.outputs().size());
+    for (const ChannelsLastTensors::Transposition& item : tensors.transpositions()) {
+      const TensorInfo& info = tensors.info(item);
+      copies_.push_back({item, CopyPlan(item.copy, info.type), layout.add(static_cast<Index>(info.bytes()))});
+    }
+    inputs_.resize(tensors.inputs().size());
+    outputs_.resize(tensors.outputs().size());
+    return layout.bytes();
+  }
+
+  /// Transposes the inputs, and returns the call for the kernel.
+  Call<Cpu> enter(const Cpu& cpu, const ChannelsLastTensors& tensors, const Call<Cpu>& call) {
+    for (std::size_t index = 0; index < inputs_.size(); ++index) {
+      inputs_[index] = {call.inputs[index].data(), tensors.inputs()[index]};
+    }
+    for (std::size_t index = 0; index < outputs_.size(); ++index) {
+      outputs_[index] = {call.outputs[index].data(), tensors.outputs()[index]};
+    }
+    for (const Copy& copy : copies_) {
+      const AnyView staged(copy.slot.in(call.scratch), tensors.info(copy.item));
+      if (copy.item.is_output) {
+        outputs_[copy.item.index] = staged;
+      } else {
+        copy.plan.run(cpu, data_as(call.inputs[copy.item.index]), data_as(staged));
+        inputs_[copy.item.index] = staged;
+      }
+    }
+    return {inputs_, outputs_, call.scratch};
+  }
+
+  /// Transposes the outputs.
+  void leave(const Cpu& cpu, const Call<Cpu>& call) const {
+    for (const Copy& copy : copies_) {
+      if (!copy.item.is_output) continue;
+      copy.plan.run(cpu, copy.slot.in(call.scratch), data_as(call.outputs[copy.item.index]));
+    }
+  }
+
+ private:
+  struct Copy {
+    ChannelsLastTensors::Transposition item;
+    CopyPlan plan;
+    BufferLayout::Slot<std::byte> slot;
+  };
+
+  std::vector<Copy> copies_;
+  std::vector<AnyConstView> inputs_;
+  std::vector<AnyView> outputs_;
+};
+
+/// Gives both layouts to a kernel that knows only channels-last. For `Layout::nchw` it transposes each tensor
+/// of rank 4 or 5 through scratch, and otherwise it only forwards.
+template <class Kernel>
+class ChannelsLast {
+ public:
+  template <class Params>
+  ChannelsLast(const Cpu& cpu, const Params& params, Weights weights, DataType type)
+      : kernel_(construct_kernel<Kernel>(cpu, with_channels_last(params), weights, type)),
+        cpu_(cpu),
+        transposes_(params.layout == Layout::nchw) {}
+
+  void plan(Infos inputs, Infos outputs) {
+    if (transposes_) {
+      tensors_.plan(inputs, outputs);
+      kernel_.plan(tensors_.inputs(), tensors_.outputs());
+      scratch_bytes_ = copies_.plan(tensors_, own_scratch_bytes());
+    } else {
+      kernel_.plan(inputs, outputs);
+      scratch_bytes_ = own_scratch_bytes();
+    }
+  }
+
+  void run(const Call<Cpu>& call) {
+    kernel_.run(transposes_ ? copies_.enter(cpu_, tensors_, call) : call);
+    if (transposes_) copies_.leave(cpu_, call);
+  }
+
+  std::size_t scratch_bytes() const { return scratch_bytes_; }
+
+  std::string_view variant() const {
+    if constexpr (requires { kernel_.variant(); }) return kernel_.variant();
+    return {};
+  }
+
+ private:
+  std::size_t own_scratch_bytes() const {
+    if constexpr (requires { kernel_.scratch_bytes(); }) return kernel_.scratch_bytes();
+    return 0;
+  }
+
+  Kernel kernel_;
+  Cpu cpu_;
+  bool transposes_;
+  ChannelsLastTensors tensors_;
+  ChannelsLastCopies copies_;
+  std::size_t scratch_bytes_ = 0;
+};
+
+}  // namespace weft::inline v1::detail
