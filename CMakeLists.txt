@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(weft VERSION 0.1.0 DESCRIPTION "Header-only neural-network kernels for CPUs and OpenCL" LANGUAGES CXX)
 
-option(WEFT_OPENCL "Define weft::opencl where OpenCL and its C++ headers are found" ON)
+option(WEFT_OPENCL "Define weft::opencl where its dependencies are found" ON)
 option(WEFT_TFLITE "Define weft::tflite where FlatBuffers is found" ON)
 option(WEFT_INSTALL "Add the install and packaging rules" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_COMMAND "Build the weft command" ${PROJECT_IS_TOP_LEVEL})
