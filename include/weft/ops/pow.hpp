@@ -6,6 +6,20 @@
 #include "weft/ops/common/map.hpp"
 
 namespace weft::inline v1 {
+namespace detail {
+
+/// By repeated squaring, modulo 2^32.
+constexpr std::uint32_t integer_power(Index a, Index b) {
+  if (b < 0 && a != 1 && a != -1) return 0;
+  std::uint32_t power = 1;
+  auto base = static_cast<std::uint32_t>(a);
+  for (auto bits = static_cast<std::uint32_t>(b); bits != 0; bits /= 2, base *= base) {
+    if (bits % 2 != 0) power *= base;
+  }
+  return power;
+}
+
+}  // namespace detail
 
 struct PowParams {};
 
@@ -13,15 +27,7 @@ template <>
 struct detail::Definition<PowParams> : BinaryMapDefinition<PowParams, "Pow"> {
   static double element(const PowParams& /*params*/, double a, double b) { return std::pow(a, b); }
 
-  static Index element(const PowParams& /*params*/, Index a, Index b) {
-    if (b < 0 && a != 1 && a != -1) return 0;
-    std::uint32_t power = 1;
-    auto base = static_cast<std::uint32_t>(a);
-    for (auto bits = static_cast<std::uint32_t>(b); bits != 0; bits /= 2, base *= base) {
-      if (bits % 2 != 0) power *= base;
-    }
-    return power;
-  }
+  static Index element(const PowParams& /*params*/, Index a, Index b) { return integer_power(a, b); }
 };
 
 /// `a` to the power `b`, with the special cases of `std::pow`. The inputs broadcast against each other.

@@ -40,7 +40,9 @@ inline MapPlan plan_conversion(const TensorInfo& input, const TensorInfo& output
   return plan;
 }
 
-inline void reference_conversion(const AnyConstView& input, const AnyView& output) {
+inline void reference_conversion(const ReferenceCall& call) {
+  const AnyConstView& input = call.inputs[0];
+  const AnyView& output = call.outputs[0];
   const Shape& shape = input.shape();
   if (shape.size() == 0) return;
   const int axis = conversion_axis(input.info(), output.info());
@@ -90,9 +92,7 @@ struct ConversionDefinition : TwoTypeDefinition<Title, From, To> {
             "the output has ", to, ", expected the input's axis ", from.channel_axis);
   }
 
-  static void reference(const auto& /*params*/, const ReferenceCall& call) {
-    reference_conversion(call.inputs[0], call.outputs[0]);
-  }
+  static void reference(const auto& /*params*/, const ReferenceCall& call) { reference_conversion(call); }
 };
 
 template <class Params>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "weft/cpu/kernels/conversion.hpp"
+#include "weft/ops/dequantize.hpp"

@@ -1,0 +1,69 @@
+inline void add_row(const MapRow& row) {
+  vector_row<2>(row, [](auto a, auto b) { return a + b; });
+}
+inline void subtract_row(const MapRow& row) {
+  vector_row<2>(row, [](auto a, auto b) { return a - b; });
+}
+inline void multiply_row(const MapRow& row) {
+  vector_row<2>(row, [](auto a, auto b) { return a * b; });
+}
+inline void divide_row(const MapRow& row) {
+  vector_row<2>(row, [](auto a, auto b) { return a / b; });
+}
+inline void multiply_add_row(const MapRow& row) {
+  vector_row<3>(row, [](auto a, auto b, auto c) { return fma(a, b, c); });
+}
+
+/// `max` and `min` keep a NaN in their second operand; the select keeps one in the first.
+inline void maximum_row(const MapRow& row) {
+  vector_row<2>(row, [](auto a, auto b) { return select(a != a, a, max(a, b)); });
+}
+inline void minimum_row(const MapRow& row) {
+  vector_row<2>(row, [](auto a, auto b) { return select(a != a, a, min(a, b)); });
+}
+
+inline void prelu_row(const MapRow& row) {
+  vector_row<2>(row, [](auto x, auto alpha) { return select(x < broadcast(0.F), alpha * x, x); });
+}
+
+/// `float(left * a + right * b)` for 16-bit operands, where the sum needs 39 bits. It is formed as two
+/// parts that floats hold exactly, so that their addition is the one rounding.
+WEFT_INLINE Floats wide_sum(const QuantizedSum& sum, Ints a, Ints b) {
+  constexpr int split = 13;  // of the weights, so that the sums of products fit 32 bits
+  constexpr int cut = 20;    // of the result
+  const auto low_bits = [](int count) { return (1 << count) - 1; };
+  const Ints high = a * broadcast(sum.left >> split) + b * broadcast(sum.right >> split);
+  const Ints low = a * broadcast(sum.left & low_bits(split)) + b * broadcast(sum.right & low_bits(split));
+  const Ints top = (high >> (cut - split)) + (low >> cut);
+  const Ints bottom = ((high & broadcast(low_bits(cut - split))) << split) + (low & broadcast(low_bits(cut)));
+  return fma(to_floats(top), broadcast(float{1 << cut}), to_floats(bottom));
+}
+
+/// Calls `steps(a, b)` on operands less their zero points, and stores what it returns, scaled and rounded.
+template <class T, class Steps>
+WEFT_INLINE void quantized_row(const MapRow& row, float multiplier, Steps steps) {
+  const Ints a_zero = broadcast(row.plan->inputs[0].zero_point);
+  const Ints b_zero = broadcast(row.plan->inputs[1].zero_point);
+  const Floats scale = broadcast(multiplier);
+  const VectorRounding round(row.plan->output.rounding);
+  vector_row<2, T>(row, [=](auto a, auto b) { return round(steps(a - a_zero, b - b_zero) * scale); });
+}
+
+template <class T>
+void quantized_sum_row(const MapRow& row) {
+  const QuantizedSum sum = *row.plan->sum;
+  quantized_row<T>(row, sum.scale, [=](auto a, auto b) {
+    if constexpr (sizeof(T) == 1) {
+      return to_floats(a * broadcast(sum.left) + b * broadcast(sum.right));
+    } else {
+      return wide_sum(sum, a, b);
+    }
+  });
+}
+
+/// A product of floats is the exact product rounded once, as the rule requires.
+template <class T>
+void quantized_product_row(const MapRow& row) {
+  quantized_row<T>(row, row.plan->output.multiplier,
+                   [](auto a, auto b) { return to_floats(a) * to_floats(b); });
+}

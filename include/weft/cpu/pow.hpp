@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cmath>
+
+#include "weft/cpu/kernels/map_arithmetic.hpp"
+#include "weft/ops/pow.hpp"
+
+namespace weft::inline v1::detail {
+
+template <>
+struct CpuFunction<PowParams> {
+  static MapRoutine routine(Isa /*isa*/, const PowParams& /*params*/, DataType type) {
+    if (type == DataType::int32) return on_integers([](Index a, Index b) { return integer_power(a, b); });
+    // exp(b * log(a)) on vectors of floats would miss exact powers, such as 3^2.
+    return on_reals(lane_row<float, float, float>([](float a, float b) { return std::pow(a, b); }));
+  }
+};
+
+}  // namespace weft::inline v1::detail

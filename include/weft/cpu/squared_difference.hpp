@@ -1,0 +1,13 @@
+#pragma once
+
+#include "weft/cpu/kernels/map.hpp"
+#include "weft/ops/squared_difference.hpp"
+
+namespace weft::inline v1::detail {
+
+template <>
+struct CpuFunction<SquaredDifferenceParams> {
+  static auto batch(const SquaredDifferenceParams& /*params*/, auto a, auto b) { return (a - b) * (a - b); }
+};
+
+}  // namespace weft::inline v1::detail
