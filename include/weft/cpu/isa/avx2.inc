@@ -55,4 +55,16 @@ WEFT_INLINE void store(T* target, Ints values) {
   }
 }
 
+WEFT_INLINE Ints multiply_fraction(Ints values, std::int32_t fraction) {
+  const __m256i factor = _mm256_set1_epi32(fraction);
+  const __m256i bias = _mm256_set1_epi64x(1 << 30);
+  const __m256i even = _mm256_mul_epi32(__m256i(values), factor) + bias;
+  const __m256i odd = _mm256_mul_epi32(_mm256_srli_epi64(__m256i(values), 32), factor) + bias;
+  return Ints(_mm256_blend_epi32(_mm256_srli_epi64(even, 31), _mm256_slli_epi64(odd, 1), 0xaa));
+}
+
+WEFT_INLINE Ints gather(const std::int16_t* table, Ints indices) {
+  return Ints(_mm256_i32gather_epi32(reinterpret_cast<const int*>(table), __m256i(indices), 2)) << 16 >> 16;
+}
+
 #include "weft/cpu/isa/unmasked_tails.inc"

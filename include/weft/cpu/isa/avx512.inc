@@ -62,3 +62,15 @@ WEFT_INLINE void store(T* target, Ints values, int count = lanes) {
     _mm512_mask_storeu_epi32(target, first_lanes(count), wide);
   }
 }
+
+WEFT_INLINE Ints multiply_fraction(Ints values, std::int32_t fraction) {
+  const __m512i factor = _mm512_set1_epi32(fraction);
+  const __m512i bias = _mm512_set1_epi64(1 << 30);
+  const __m512i even = _mm512_mul_epi32(__m512i(values), factor) + bias;
+  const __m512i odd = _mm512_mul_epi32(_mm512_srli_epi64(__m512i(values), 32), factor) + bias;
+  return Ints(_mm512_mask_blend_epi32(0xaaaa, _mm512_srli_epi64(even, 31), _mm512_slli_epi64(odd, 1)));
+}
+
+WEFT_INLINE Ints gather(const std::int16_t* table, Ints indices) {
+  return Ints(_mm512_i32gather_epi32(__m512i(indices), table, 2)) << 16 >> 16;
+}

@@ -27,3 +27,9 @@ WEFT_INLINE Floats to_floats(Ints values) { return xsimd::batch_cast<float>(valu
 WEFT_INLINE Ints truncate_to_ints(Floats values) { return xsimd::batch_cast<std::int32_t>(values); }
 using xsimd::any;
 using xsimd::select;
+
+WEFT_INLINE Ints gather(const std::int16_t* table, Ints indices) {
+  std::array<std::int32_t, lanes> at{};
+  store(at.data(), indices);
+  return {table[at[0]], table[at[1]], table[at[2]], table[at[3]]};
+}

@@ -56,4 +56,9 @@ requires(sizeof(T) < 4) WEFT_INLINE void store(T* target, Ints values) {
   }
 }
 
+WEFT_INLINE Ints shift_right(Ints values, int bits) { return vshlq_s32(values, vdupq_n_s32(-bits)); }
+WEFT_INLINE Ints multiply_fraction(Ints values, std::int32_t fraction) {
+  return vqrdmulhq_n_s32(values, fraction);
+}
+
 #include "weft/cpu/isa/unmasked_tails.inc"

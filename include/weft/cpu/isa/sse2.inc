@@ -53,4 +53,17 @@ requires(sizeof(T) < 4) WEFT_INLINE void store(T* target, Ints values) {
   std::memcpy(target, &narrow, lanes * sizeof(T));
 }
 
+WEFT_INLINE Ints shift_right(Ints values, int bits) { return _mm_srai_epi32(values, bits); }
+
+/// SSE2 multiplies only unsigned words, which counts a negative one 2^32 too high.
+WEFT_INLINE Ints multiply_fraction(Ints values, std::int32_t fraction) {
+  const Ints factor = broadcast(fraction);
+  const __m128i bias = _mm_set1_epi64x(1 << 30);
+  const __m128i even = _mm_srli_epi64(_mm_add_epi64(_mm_mul_epu32(values, factor), bias), 31);
+  const __m128i odd =
+      _mm_srli_epi64(_mm_add_epi64(_mm_mul_epu32(_mm_srli_epi64(values, 32), factor), bias), 31);
+  const Ints product = _mm_unpacklo_epi64(_mm_unpacklo_epi32(even, odd), _mm_unpackhi_epi32(even, odd));
+  return product - ((values >> 31) & (factor << 1));
+}
+
 #include "weft/cpu/isa/unmasked_tails.inc"

@@ -25,3 +25,5 @@ WEFT_INLINE Vector swap_lanes(Vector values) {
 
 WEFT_INLINE float first_lane(Floats values) { return values[0]; }
 WEFT_INLINE std::int32_t first_lane(Ints values) { return values[0]; }
+
+WEFT_INLINE Ints shift_right(Ints values, int bits) { return values >> bits; }

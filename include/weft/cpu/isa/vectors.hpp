@@ -19,6 +19,9 @@
 //     for_each_vector(size, body)            calls `body(offset, count)`
 //     fma, sqrt, abs, min, max, clamp, select(a < b, x, y), any(a < b), sum_of, max_of, min_of
 //     to_floats, round_to_ints, truncate_to_ints, as_floats, as_ints
+//     shift_right(v, bits)                   of Ints, by a count known only at run time
+//     multiply_fraction(v, f)                `v * f / 2^31` with halves upward, for an int32 f >= 0
+//     gather(table, indices)                 Ints from a table of int16 with one spare entry
 //     VectorRounding      `Rounding` for vectors
 //
 // `count` is left out, `Full{}`, or an int from 0 to `lanes`; lanes past it load as 0 and are never touched.
