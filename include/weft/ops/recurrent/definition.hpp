@@ -13,14 +13,10 @@ class WeightChecker {
       : require_(require), type_(type), weights_(weights), cell_(weights) {}
 
   void check() const {
-    for (const int position : {input_weights[forget_gate], projection_weights}) {
-      if (position == projection_weights && !cell_.projected) continue;
-      check_present(position, true);
-      const Shape& shape = weights_[position].shape;
-      require_(shape.rank() == 2 && shape.size() > 0, weight_names[position], " has the shape ", shape,
-               ", expected a matrix that is not empty");
-    }
     for (const Gate gate : all_gates) check_gate(gate);
+    require_(cell_.projected || cell_.outputs == cell_.units, weight_names[recurrent_weights[forget_gate]],
+             " has the shape ", Shape{cell_.units, cell_.outputs}, ", expected ",
+             Shape{cell_.units, cell_.units}, " without ", weight_names[projection_weights]);
     if (cell_.projected) check_matrix(projection_weights, {cell_.outputs, cell_.units}, projection_weights);
     if (!weights_[projection_bias].present()) return;
     check_present(projection_weights, true);
@@ -57,6 +53,8 @@ class WeightChecker {
     const TensorInfo& matrix = weights_[position];
     const std::string_view name = weight_names[position];
     const Quantization& quantization = matrix.quantization;
+    require_(matrix.shape.rank() == 2 && matrix.shape.size() > 0, name, " has the shape ", matrix.shape,
+             ", expected a matrix that is not empty");
     require_.shape(matrix, name, shape);
     if (is_float(type_)) {
       require_.type_among<FloatTypes::With<std::int8_t, std::uint8_t>>(matrix, name);
@@ -207,6 +205,12 @@ struct RecurrentDefinition : Defaults<Title> {
                 std::abs(std::ldexp(cell.scale, q0_bits - bits) - 1) < tolerance,
             "the cell state has ", cell, ", expected a power of two from 2^-15 to 2^-9 and the zero point 0");
   }
+};
+
+/// The parameters of one of the four operators.
+template <class Params>
+concept Recurrent = requires(const Params& params) {
+  { Definition<Params>::options(params) } -> std::same_as<LstmOptions>;
 };
 
 /// The output state and the cell state of a batch, for activations of the given type.

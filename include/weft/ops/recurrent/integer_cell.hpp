@@ -129,14 +129,4 @@ struct Moments {
   }
 };
 
-/// Layer normalisation of one gate's sums, in place, giving Q3 numbers. It takes 64 bits throughout.
-inline void normalize(std::span<std::int32_t> sums, const std::int32_t* weights, const std::int32_t* bias,
-                      const GateScales& gate) {
-  const Moments moments(sums, gate.least_variance);
-  for (std::int32_t& sum : sums) {
-    const Index standard = moments.inverse_deviation((sum << norm_bits) - moments.mean);
-    sum = saturate<std::int16_t>(gate.norm(round_shift(standard * *weights++ + *bias++, norm_bits)));
-  }
-}
-
 }  // namespace weft::inline v1::detail::lstm

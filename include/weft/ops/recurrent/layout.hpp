@@ -76,15 +76,13 @@ struct Cell {
   bool projected = false;
 
   explicit Cell(Infos weights)
-      : inputs(weights[input_weights[forget_gate]].shape[1]),
-        units(weights[input_weights[forget_gate]].shape[0]),
-        outputs(units),
+      : inputs(common_extent(weights, input_weights, 1)),
+        units(common_extent(weights, input_weights, 0)),
+        outputs(common_extent(weights, recurrent_weights, 1)),
         coupled(!weights[input_weights[input_gate]].present()),
         peephole(has_any(weights, peephole_weights)),
         normalized(has_any(weights, norm_weights)),
-        projected(weights[projection_weights].present()) {
-    if (projected) outputs = weights[projection_weights].shape[0];
-  }
+        projected(weights[projection_weights].present()) {}
 
   /// The gates that have tensors.
   std::span<const Gate> gates() const { return std::span(all_gates).subspan(coupled ? 1 : 0); }
@@ -95,11 +93,19 @@ struct Cell {
   bool peeps(Gate gate) const { return peephole && gate != cell_gate; }
 
  private:
+  /// The extent on which most gates agree, so that validation blames the tensor that differs.
+  static Index common_extent(Infos weights, const Part& part, int axis) {
+    const auto of = [&](Gate gate) { return weights[part[gate]].shape[axis]; };
+    return of(cell_gate) == of(output_gate) ? of(cell_gate) : of(forget_gate);
+  }
+
   static bool has_any(Infos weights, const Part& part) {
     return std::any_of(part.begin(), part.end(),
                        [&](int position) { return position != nowhere && weights[position].present(); });
   }
 };
+
+constexpr int batch_axis(LstmForm form) { return form == LstmForm::time_major ? 1 : 0; }
 
 /// How the rows of the input and the output are ordered.
 struct Sequence {

@@ -11,6 +11,7 @@
 
 #include "weft/ops/common/elements.hpp"
 #include "weft/ops/recurrent/integer_cell.hpp"
+#include "weft/ops/recurrent/stacking.hpp"
 
 namespace weft::inline v1::detail::lstm {
 
@@ -106,14 +107,6 @@ class FloatStep {
   std::array<std::vector<float>, weight_count> weights_;
 };
 
-/// A bias that is absent, or past what a sum can hold, as the kernels take it: zeros, or saturated.
-inline std::vector<Index> integer_bias(const AnyConstView& bias, Index size) {
-  constexpr Index bound = Index{1} << FixedScale::wide_operand_bits;
-  std::vector<Index> values = bias.info().present() ? centered_values<Index>(bias) : std::vector<Index>(size);
-  for (Index& value : values) value = std::clamp(value, -bound, bound);
-  return values;
-}
-
 /// One step on stored integers less their zero points.
 class IntegerStep {
  public:
@@ -123,13 +116,13 @@ class IntegerStep {
       : cell_(infos_of(call.weights)),
         constants_(options, infos_of(call.weights), infos_of(call.inputs)),
         wide_(call.inputs[data].type() == DataType::int16),
-        projection_bias_(integer_bias(call.weights[projection_bias], cell_.outputs)) {
+        projection_bias_(vector_values<Index>(call.weights[projection_bias], cell_.outputs)) {
     for (int index = 0; index < weight_count; ++index) {
       if (call.weights[index].info().present()) weights_[index] = centered_values<Value>(call.weights[index]);
     }
     for (const Gate which : cell_.gates())
-      bias_[which] =
-          integer_bias(cell_.normalized ? AnyConstView{} : call.weights[gate_bias[which]], cell_.units);
+      bias_[which] = vector_values<Index>(cell_.normalized ? AnyConstView{} : call.weights[gate_bias[which]],
+                                          cell_.units);
   }
 
   static void store(const AnyView& view, Index position, Value value) {
@@ -190,9 +183,18 @@ class IntegerStep {
             sum + scales.peephole(Index{weights_[peephole_weights[which]][unit]} * item.cell[unit]));
       ++unit;
     }
-    if (cell_.normalized)
-      normalize(sums, weights_[norm_weights[which]].data(), weights_[gate_bias[which]].data(), scales);
+    if (cell_.normalized) normalize(which, sums);
     return sums;
+  }
+
+  void normalize(Gate which, std::vector<Value>& sums) const {
+    const GateScales& scales = constants_.gates[which];
+    const Moments moments(sums, scales.least_variance);
+    for (Index unit = 0; unit < cell_.units; ++unit) {
+      const Index standard = moments.inverse_deviation((sums[unit] << norm_bits) - moments.mean);
+      const Index scaled = standard * weights_[norm_weights[which]][unit] + weights_[gate_bias[which]][unit];
+      sums[unit] = saturate<std::int16_t>(scales.norm(round_shift(scaled, norm_bits)));
+    }
   }
 
   Cell cell_;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "weft/cpu/kernels/recurrent.hpp"
+#include "weft/ops/lstm.hpp"
+
+namespace weft::inline v1::detail {
+
+template <class T>
+struct Implementation<LstmParams, T, Cpu> {
+  using Kernel = lstm::CpuKernel<T>;
+};
+
+}  // namespace weft::inline v1::detail
