@@ -60,13 +60,26 @@ class CommandStream {
   /// spends enqueuing and waiting for it.
   double time(FunctionRef<void()> work) {
     finish();
+    const auto start = SpanClock::now();
+    const std::vector<cl::Event> events = events_of(work);
+    finish();
+    if (is_profiled()) return milliseconds(events);
+    return std::chrono::duration<double, std::milli>(SpanClock::now() - start).count();
+  }
+
+  bool is_profiled() const { return (properties_ & CL_QUEUE_PROFILING_ENABLE) != 0; }
+
+  /// The commands that `work` enqueues on streams that are profiled. It does not wait for them.
+  static std::vector<cl::Event> events_of(FunctionRef<void()> work) {
     std::vector<cl::Event> events;
     const Timing timing(events);
-    const auto start = SpanClock::now();
     work();
-    finish();
+    return events;
+  }
+
+  /// The device's time for commands that have finished.
+  static double milliseconds(const std::vector<cl::Event>& events) {
     std::chrono::duration<double, std::milli> total{};
-    if (!is_profiled()) total = SpanClock::now() - start;
     for (const cl::Event& event : events)
       total += between(event, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END);
     return total.count();
@@ -98,8 +111,6 @@ class CommandStream {
     };
     return std::chrono::nanoseconds(at(to) - at(from));
   }
-
-  bool is_profiled() const { return (properties_ & CL_QUEUE_PROFILING_ENABLE) != 0; }
 
   void keep_order() const {
     if ((properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) return;

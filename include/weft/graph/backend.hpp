@@ -1,0 +1,166 @@
+#pragma once
+
+// The interface through which a compiled network reaches hardware. `weft::backend(context)` gives the
+// library's implementations; a backend of your own derives from `Backend` and `LayerKernel`, and from
+// `Device` if it has memory of its own.
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "weft/core/allocator.hpp"
+#include "weft/core/function_ref.hpp"
+#include "weft/graph/layer.hpp"
+
+namespace weft::inline v1 {
+
+/// The options of one model.
+struct CompileOptions {
+  /// Whether to run the passes that rewrite the graph and that let tensors share memory.
+  bool optimize = true;
+  /// Whether float32 layers compute on float16 tensors. Inputs, outputs and variables keep their types.
+  bool fp16 = false;
+  /// Passed on to `Backend::make_kernel`. The library's own backends take their options from their contexts.
+  std::map<std::string, std::string, std::less<>> backend_options{};
+};
+
+/// A dense tensor in a backend's memory: `offset` bytes into `memory`, which is a host pointer or what a
+/// `Device` allocates, such as a `cl_mem`.
+struct TensorHandle {
+  TensorInfo info{};
+  void* memory = nullptr;
+  std::size_t offset = 0;
+
+  /// For a tensor in host memory.
+  std::byte* host_data() const { return static_cast<std::byte*>(memory) + offset; }
+  AnyView host_view() const { return {host_data(), info}; }
+};
+
+/// A user's tensor on a device. `api` says what its memory is, as "opencl" does for a `cl_mem`.
+struct DeviceBinding {
+  std::string_view api{};
+  TensorHandle handle{};
+};
+
+/// A tensor on a device that an `Execution` can bind: one with a `device_binding` in its namespace.
+template <class Tensor>
+concept DeviceBindable = requires(const Tensor& tensor) {
+  DeviceBinding{device_binding(tensor)};
+};
+
+/// Runs one layer. A network holds one that never runs, and each execution a clone of it.
+class LayerKernel {
+ public:
+  virtual ~LayerKernel() = default;
+
+  /// A kernel that shares this one's weights and has no plan. Several threads may call this at once.
+  virtual std::unique_ptr<LayerKernel> clone() const = 0;
+
+  /// Prepares for valid tensors of these shapes, and returns the bytes of host scratch that `run` needs.
+  virtual std::size_t plan(std::span<const TensorInfo> /*inputs*/, std::span<const TensorInfo> /*outputs*/) {
+    return 0;
+  }
+
+  /// Notes where the planned tensors are; the spans last for this call only. An elementwise operator's output
+  /// may be one of its inputs. All layers share the scratch.
+  virtual void bind(std::span<const TensorHandle> inputs, std::span<const TensorHandle> outputs,
+                    std::byte* scratch) = 0;
+
+  /// Computes, or on a device enqueues.
+  virtual void run() = 0;
+
+  /// Names the planned kernel in profiles.
+  virtual std::string_view variant() const { return {}; }
+};
+
+/// Times a device's work without waiting for each piece.
+class DeviceTimer {
+ public:
+  virtual ~DeviceTimer() = default;
+
+  /// Calls `enqueue`, and notes the work that it adds to the queue.
+  virtual void time(FunctionRef<void()> enqueue) = 0;
+  /// Waits, and returns the time of the work of each call to `time`.
+  virtual std::vector<double> milliseconds() = 0;
+};
+
+/// Memory apart from the host's, and a queue that works on it in order. Executions on several threads share
+/// it. Sizes are never 0.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  /// The pointer is the `memory` of handles.
+  virtual std::shared_ptr<void> allocate(std::size_t bytes) const = 0;
+  /// Returns once `from` may change.
+  virtual void upload(const void* from, const TensorHandle& to) const = 0;
+  /// Returns once `to` holds the tensor.
+  virtual void download(const TensorHandle& from, void* to) const = 0;
+  virtual void copy(const TensorHandle& from, const TensorHandle& to) const = 0;
+  /// Waits for the queue.
+  virtual void finish() const = 0;
+
+  /// Whether the kernels can use this `memory` of a user's, which belongs to the named interface.
+  virtual bool can_use(std::string_view /*api*/, void* /*memory*/) const { return false; }
+  /// With no timer, a profile waits after each layer.
+  virtual std::unique_ptr<DeviceTimer> make_timer() const { return nullptr; }
+};
+
+/// The answer to a support query.
+struct Support {
+  bool supported = true;
+  std::string reason{};
+
+  static Support refused(std::string reason) { return {false, std::move(reason)}; }
+  explicit operator bool() const { return supported; }
+};
+
+/// A place where layers can run.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Such as "cpu".
+  virtual std::string_view name() const = 0;
+  /// The hardware, in words.
+  virtual std::string description() const { return std::string(name()); }
+
+  /// Whether it can run a valid layer, and if not, why.
+  virtual Support supports(const LayerSignature& layer) const = 0;
+
+  /// Makes the kernel of a supported layer. The dense host `weights` last for this call only.
+  virtual std::unique_ptr<LayerKernel> make_kernel(const LayerSignature& layer,
+                                                   std::span<const AnyConstView> weights,
+                                                   const CompileOptions& options) const = 0;
+
+  /// Null for a backend that works in host memory. Tensors are copied only between different devices.
+  virtual std::shared_ptr<const Device> device() const { return nullptr; }
+  /// The first host backend of a network supplies its host memory.
+  virtual std::shared_ptr<Allocator> allocator() const { return detail::heap_allocator(); }
+};
+
+/// Backends in order of preference.
+using Backends = std::vector<std::shared_ptr<const Backend>>;
+
+/// What a backend runs on.
+struct DeviceSpec {
+  std::string backend{};
+  std::string description{};
+  bool host_memory = true;
+};
+
+inline std::vector<DeviceSpec> device_specs(const Backends& backends) {
+  std::vector<DeviceSpec> specs;
+  for (const auto& backend : backends) {
+    specs.push_back({std::string(backend->name()), backend->description(), backend->device() == nullptr});
+  }
+  return specs;
+}
+
+}  // namespace weft::inline v1

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "weft/graph/registry.hpp"
+#include "weft/graph/rewriter.hpp"
+#include "weft/graph/runtime/evaluate.hpp"
+#include "weft/ops/convert_fp16_to_fp32.hpp"
+#include "weft/ops/convert_fp32_to_fp16.hpp"
+#include "weft/ops/dequantize.hpp"
+#include "weft/ops/reference.hpp"
+#include "weft/ops/transpose.hpp"
+
+namespace weft::inline v1::detail {
+
+/// The backends that may compute a constant, the cheapest first: the user's on the host, then the plain loops
+/// of the operators that usually prepare weights, and only then the user's devices.
+inline Backends folding_backends(const Backends& backends) {
+  using Preparations =
+      TypeList<DequantizeParams, ConvertFp16ToFp32Params, ConvertFp32ToFp16Params, TransposeParams>;
+  Backends ordered;
+  for (const bool on_host : {true, false}) {
+    for (const auto& backend : backends) {
+      if ((backend->device() == nullptr) == on_host) ordered.push_back(backend);
+    }
+    if (!on_host) break;
+    ordered.push_back(std::make_shared<RegistryBackend<Reference>>(
+        Reference{}, Registry<Reference>().add(Preparations{}), ""));
+  }
+  return ordered;
+}
+
+/// By id, whether some weight is computed from the layer.
+inline std::vector<bool> layers_behind_weights(const Graph& graph, const std::vector<LayerId>& order) {
+  std::vector<bool> behind(graph.id_limit());
+  for (auto id = order.rbegin(); id != order.rend(); ++id) {
+    const Layer& layer = graph.layer(*id);
+    for (int slot = behind[*id] ? 0 : layer.first_weight(); slot < std::ssize(layer.inputs); ++slot) {
+      if (layer.inputs[slot]) behind[layer.inputs[slot].layer] = true;
+    }
+  }
+  return behind;
+}
+
+/// A Fill or a Tile may make far more than it reads, and is then better run each time than stored.
+inline bool is_worth_storing(const Graph& graph, const Layer& layer) {
+  constexpr Index free_elements = 1 << 16;
+  Index budget = free_elements;
+  for (const Value input : layer.inputs) budget += graph.info(input).shape.size();
+  for (const TensorInfo& output : layer.outputs) budget -= output.shape.size();
+  return budget >= 0;
+}
+
+inline void fold_layer(Rewriter& rewriter, LayerId id, const Backends& backends) {
+  Graph& graph = rewriter.graph();
+  const Layer& layer = graph.layer(id);
+  std::vector<Value> constants;
+  if (is_reshape(layer)) {
+    const Layer& source = rewriter.producer(layer.inputs[0]);
+    constants.push_back(graph.constant({source.data.get(), layer.outputs[0]}, source.data, layer.name));
+  } else {
+    const int backend = preferred_backend(backends, signature_of(graph, layer));
+    if (backend == no_backend) return;
+    for (AnyTensor& result : evaluate(graph, layer, *backends[backend], rewriter.options())) {
+      constants.push_back(graph.constant(std::move(result), layer.name));
+    }
+  }
+  rewriter.bypass(id, constants);
+  for (const Value constant : constants) rewriter.erase_if_unread(constant.layer);
+}
+
+/// Replaces operations on constants by their results. Weights must be constants, so those behind a weight are
+/// folded even with optimisation off.
+inline void fold_constants(Rewriter& rewriter) {
+  const Graph& graph = rewriter.graph();
+  const Backends backends = folding_backends(rewriter.backends());
+  const std::vector<LayerId> order = graph.topological_order();
+  const std::vector<bool> needed = layers_behind_weights(graph, order);
+  for (const LayerId id : order) {
+    if (!graph.contains(id) || !graph.layer(id).operation) continue;
+    const Layer& layer = graph.layer(id);
+    const bool known = std::all_of(layer.inputs.begin(), layer.inputs.end(),
+                                   [&](Value input) { return !input || rewriter.is_constant(input); });
+    const bool wanted =
+        rewriter.options().optimize && !layer.get_if<CustomParams>() && is_worth_storing(graph, layer);
+    if (known && (needed[id] || wanted)) fold_layer(rewriter, id, backends);
+  }
+}
+
+}  // namespace weft::inline v1::detail
