@@ -283,6 +283,17 @@ TEST_CASE("Transposes agree with the reference around every tile") {
   });
 }
 
+#if WEFT_TEST_OPENCL
+TEST_CASE("Transposes agree with the reference in the variant that the device does not choose") {
+  bool& uses_local_memory = gpu().runtime().device.has_fast_local_memory;
+  uses_local_memory = !uses_local_memory;
+  for_each_trial(16, [](Trial& trial) {
+    trial.check(TransposeParams{{2, 1, 0}}, {{15 + trial.edge_size(70), 2, 15 + trial.edge_size(70)}});
+  });
+  uses_local_memory = !uses_local_memory;
+}
+#endif
+
 TEST_CASE("Padding, tiling and slicing agree with the reference") {
   for_each_trial(80, [](Trial& trial) {
     const int rank = trial.integer(1, Shape::max_rank);

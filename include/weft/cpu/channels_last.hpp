@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
-#include <string_view>
 #include <vector>
 
 #include "weft/cpu/kernels/copy_plan.hpp"
@@ -14,7 +12,7 @@ namespace weft::inline v1::detail {
 class ChannelsLastCopies {
  public:
   /// Places the copies after `scratch_bytes` of the kernel's own, and returns the size of it all.
-  std::size_t plan(const ChannelsLastTensors& tensors, std::size_t scratch_bytes) {
+  std::size_t plan(const Cpu& /*cpu*/, const ChannelsLastTensors& tensors, std::size_t scratch_bytes) {
     BufferLayout layout;
     layout.add(static_cast<Index>(scratch_bytes));
     copies_.clear();
@@ -49,7 +47,7 @@ class ChannelsLastCopies {
   }
 
   /// Transposes the outputs.
-  void leave(const Cpu& cpu, const Call<Cpu>& call) const {
+  void leave(const Cpu& cpu, const ChannelsLastTensors& /*tensors*/, const Call<Cpu>& call) const {
     for (const Copy& copy : copies_) {
       if (!copy.item.is_output) continue;
       copy.plan.run(cpu, copy.slot.in(call.scratch), data_as(call.outputs[copy.item.index]));
@@ -68,52 +66,7 @@ class ChannelsLastCopies {
   std::vector<AnyView> outputs_;
 };
 
-/// Gives both layouts to a kernel that knows only channels-last. For `Layout::nchw` it transposes each tensor
-/// of rank 4 or 5 through scratch, and otherwise it only forwards.
 template <class Kernel>
-class ChannelsLast {
- public:
-  template <class Params>
-  ChannelsLast(const Cpu& cpu, const Params& params, Weights weights, DataType type)
-      : kernel_(construct_kernel<Kernel>(cpu, with_channels_last(params), weights, type)),
-        cpu_(cpu),
-        transposes_(params.layout == Layout::nchw) {}
-
-  void plan(Infos inputs, Infos outputs) {
-    if (transposes_) {
-      tensors_.plan(inputs, outputs);
-      kernel_.plan(tensors_.inputs(), tensors_.outputs());
-      scratch_bytes_ = copies_.plan(tensors_, own_scratch_bytes());
-    } else {
-      kernel_.plan(inputs, outputs);
-      scratch_bytes_ = own_scratch_bytes();
-    }
-  }
-
-  void run(const Call<Cpu>& call) {
-    kernel_.run(transposes_ ? copies_.enter(cpu_, tensors_, call) : call);
-    if (transposes_) copies_.leave(cpu_, call);
-  }
-
-  std::size_t scratch_bytes() const { return scratch_bytes_; }
-
-  std::string_view variant() const {
-    if constexpr (requires { kernel_.variant(); }) return kernel_.variant();
-    return {};
-  }
-
- private:
-  std::size_t own_scratch_bytes() const {
-    if constexpr (requires { kernel_.scratch_bytes(); }) return kernel_.scratch_bytes();
-    return 0;
-  }
-
-  Kernel kernel_;
-  Cpu cpu_;
-  bool transposes_;
-  ChannelsLastTensors tensors_;
-  ChannelsLastCopies copies_;
-  std::size_t scratch_bytes_ = 0;
-};
+using ChannelsLast = LayoutAdapter<Kernel, Cpu, ChannelsLastCopies>;
 
 }  // namespace weft::inline v1::detail

@@ -22,9 +22,7 @@ class MoveKernel {
   void plan(Infos inputs, Infos outputs) {
     planner_.plan(inputs, outputs);
     const DataType type = outputs[0].type;
-    for (std::size_t index = 0; index < pattern_.size(); ++index) {
-      pattern_[index] = planner_.list().fill().bytes[index & (size_of(type) - 1)];
-    }
+    planner_.list().fill().repeat(type, pattern_);
     steps_.clear();
     Index bytes = 0;
     for (const Move& move : planner_.list().moves()) {

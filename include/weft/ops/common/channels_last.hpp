@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "weft/core/strided_copy.hpp"
@@ -61,6 +62,54 @@ class ChannelsLastTensors {
   std::vector<TensorInfo> inputs_;
   std::vector<TensorInfo> outputs_;
   std::vector<Transposition> transpositions_;
+};
+
+/// Gives both layouts to a kernel that knows only channels-last. For `Layout::nchw` it transposes each tensor
+/// of rank 4 or 5 through the backend's `Copies`, and otherwise it only forwards.
+template <class Kernel, class Backend, class Copies>
+class LayoutAdapter {
+ public:
+  template <class Params>
+  LayoutAdapter(const Backend& backend, const Params& params, Weights weights, DataType type)
+      : kernel_(construct_kernel<Kernel>(backend, with_channels_last(params), weights, type)),
+        backend_(backend),
+        transposes_(params.layout == Layout::nchw) {}
+
+  void plan(Infos inputs, Infos outputs) {
+    if (transposes_) {
+      tensors_.plan(inputs, outputs);
+      kernel_.plan(tensors_.inputs(), tensors_.outputs());
+      scratch_bytes_ = copies_.plan(backend_, tensors_, own_scratch_bytes());
+    } else {
+      kernel_.plan(inputs, outputs);
+      scratch_bytes_ = own_scratch_bytes();
+    }
+  }
+
+  void run(const Call<Backend>& call) {
+    kernel_.run(transposes_ ? copies_.enter(backend_, tensors_, call) : call);
+    if (transposes_) copies_.leave(backend_, tensors_, call);
+  }
+
+  std::size_t scratch_bytes() const { return scratch_bytes_; }
+
+  std::string_view variant() const {
+    if constexpr (requires { kernel_.variant(); }) return kernel_.variant();
+    return {};
+  }
+
+ private:
+  std::size_t own_scratch_bytes() const {
+    if constexpr (requires { kernel_.scratch_bytes(); }) return kernel_.scratch_bytes();
+    return 0;
+  }
+
+  Kernel kernel_;
+  Backend backend_;
+  bool transposes_;
+  ChannelsLastTensors tensors_;
+  Copies copies_;
+  std::size_t scratch_bytes_ = 0;
 };
 
 }  // namespace weft::inline v1::detail

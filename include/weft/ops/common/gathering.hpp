@@ -23,9 +23,12 @@ struct Gathering {
   Index slice = 1;
 };
 
+/// The words before the two numbers in the message about an index.
+inline constexpr const char* bad_index_found = ": an index is ";
+inline constexpr const char* bad_index_limit = ", expected at least 0 and below ";
+
 inline void check_index(std::string_view name, Index index, Index length) {
-  require(index >= 0 && index < length, name, ": an index is ", index, ", expected at least 0 and below ",
-          length);
+  require(index >= 0 && index < length, name, bad_index_found, index, bad_index_limit, length);
 }
 
 /// The base of Gather and GatherNd. Their definitions give `gathering(params, input shape, indices' shape)`

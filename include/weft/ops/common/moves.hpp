@@ -20,6 +20,12 @@ namespace weft::inline v1::detail {
 /// The bytes of one element of any type.
 struct alignas(std::int64_t) ElementBytes {
   std::array<std::byte, sizeof(std::int64_t)> bytes{};
+
+  /// Fills a pattern with copies of the element.
+  void repeat(DataType type, std::span<std::byte> pattern) const {
+    const std::size_t mask = size_of(type) - 1;
+    for (std::size_t index = 0; index < pattern.size(); ++index) pattern[index] = bytes[index & mask];
+  }
 };
 
 /// How a tensor stores a real value: rounded to nearest even, and saturated if it holds integers.
