@@ -3,5 +3,7 @@
 // The `OpenCL` backend, with every operator.
 
 #include "weft/opencl/context.hpp"
+#include "weft/opencl/kernels/gather.hpp"
 #include "weft/opencl/kernels/recurrent.hpp"
+#include "weft/opencl/kernels/strided_copy.hpp"
 #include "weft/opencl/launch.hpp"
