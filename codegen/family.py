@@ -1,6 +1,6 @@
 """A kernel family, and the header that is generated for it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,7 +21,7 @@ namespace weft::inline v1::detail::generated {{
 inline constexpr KernelSource {name}{{"{name}", R"OPENCL(
 {source}
 )OPENCL"}};
-
+{lists}
 }}  // namespace weft::inline v1::detail::generated
 """
 
@@ -32,6 +32,8 @@ class Family:
 
     name: str
     variables: Mapping[str, object] = field(default_factory=dict)
+    lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Names that the host looks up. Each list becomes the array `generated::NAME_KEY`."""
 
     def source(self) -> str:
         environment = jinja2.Environment(
@@ -44,4 +46,10 @@ class Family:
         return environment.get_template(f"{self.name}.cl.j2").render(self.variables).strip()
 
     def header(self) -> str:
-        return HEADER.format(name=self.name, source=self.source())
+        lists = "".join(
+            f"\ninline constexpr std::string_view {self.name}_{key}[]{{\n"
+            + "".join(f'    "{name}",\n' for name in names)
+            + "};\n"
+            for key, names in self.lists.items()
+        )
+        return HEADER.format(name=self.name, source=self.source(), lists=lists)

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <string_view>
 
 #include "weft/ops/common/map.hpp"
 
@@ -25,6 +27,13 @@ enum class ActivationKind : std::uint8_t {
   gelu,          ///< x / 2 * (1 + erf(x / sqrt(2)))
   gelu_tanh,     ///< x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3)))
 };
+
+constexpr std::string_view to_string(ActivationKind kind) {
+  constexpr std::array names{"relu", "bounded_relu", "leaky_relu", "elu",      "sigmoid",
+                             "tanh", "hard_swish",   "softplus",   "linear",   "abs",
+                             "sqrt", "square",       "gelu",       "gelu_tanh"};
+  return names[static_cast<std::size_t>(kind)];
+}
 
 /// Each kind reads only the fields that its formula names.
 struct ActivationParams {

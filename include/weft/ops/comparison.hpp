@@ -1,12 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "weft/ops/common/map.hpp"
 
 namespace weft::inline v1 {
 
 enum class ComparisonKind : std::uint8_t { equal, not_equal, greater, greater_equal, less, less_equal };
+
+constexpr std::string_view to_string(ComparisonKind kind) {
+  constexpr std::array names{"equal", "not_equal", "greater", "greater_equal", "less", "less_equal"};
+  return names[static_cast<std::size_t>(kind)];
+}
 
 struct ComparisonParams {
   ComparisonKind kind = ComparisonKind::equal;

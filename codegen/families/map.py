@@ -1,0 +1,99 @@
+"""The unary and broadcast maps: each operator is an expression of its inputs a, b and c.
+
+A row has the name of its operator, followed by the kind if it has several. Rows in lower case are helpers
+that the host asks for by name. Each table is one program, so that cheap functions do not pay for the
+registers of the costly ones.
+"""
+
+from codegen.families.prelude import TYPES
+from codegen.family import Family
+
+COMPARISONS = {
+    "Comparison.equal": "a == b",
+    "Comparison.not_equal": "a != b",
+    "Comparison.greater": "a > b",
+    "Comparison.greater_equal": "a >= b",
+    "Comparison.less": "a < b",
+    "Comparison.less_equal": "a <= b",
+}
+
+# Of float4s.
+ARITHMETIC = {
+    "Abs": "fabs(a)",
+    "Activation.abs": "fabs(a)",
+    "Activation.bounded_relu": "activate4(params.range, a)",
+    "Activation.hard_swish": "gated(a, clamp(a + 3.0f, 0.0f, 6.0f) * (1.0f / 6.0f))",
+    "Activation.leaky_relu": "a < 0.0f ? params.alpha * a : a",
+    "Activation.linear": "fma((float4)params.alpha, a, (float4)params.bias)",
+    "Activation.relu": "a < 0.0f ? (float4)0.0f : a",
+    "Activation.sqrt": "sqrt(a)",
+    "Activation.square": "a * a",
+    "Add": "a + b",
+    "BatchNormalization": "fma(a, b, c)",
+    "Div": "a / b",
+    "Floor": "floor(a)",
+    "FloorDiv": "floor(exact_quotient(a, b))",
+    "Maximum": "(a < b) | isnan(b) ? b : a",
+    "Minimum": "(b < a) | isnan(b) ? b : a",
+    "Mul": "a * b",
+    "Neg": "-a",
+    "Prelu": "a < 0.0f ? a * b : a",
+    "Rsqrt": "rsqrt(a)",
+    "Sqrt": "sqrt(a)",
+    "SquaredDifference": "(a - b) * (a - b)",
+    "Sub": "a - b",
+    "identity": "a",
+    "sum_of_8_bits": "convert_float4(convert_int4(a) * sum.left + convert_int4(b) * sum.right) * sum.scale",
+    "sum_of_16_bits": "convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale",
+    "truncate": "trunc(a)",
+} | {name: f"convert_float4(-({test}))" for name, test in COMPARISONS.items()}
+
+# Of float4s.
+EXPONENTIAL = {
+    "Activation.elu": "a < 0.0f ? params.alpha * expm1(a) : a",
+    "Activation.gelu_tanh": "gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)))",
+    "Activation.sigmoid": "sigmoid(a)",
+    "Activation.softplus": "fmax(a, 0.0f) + log1p(exp(-fabs(a)))",
+    "Activation.tanh": "params.alpha * tanh(params.beta * a)",
+    "Exp": "exp(a)",
+    "Log": "log(a)",
+}
+
+# Of float4s.
+COSTLY = {
+    "Activation.gelu": "gated(a, 0.5f * erfc(-M_SQRT1_2_F * a))",
+    "Pow": "pow(a, b)",
+    "Sin": "sin(a)",
+}
+
+# Of longs. A result wraps to the output's type.
+INTEGER = {
+    "Abs": "abs(a)",
+    "Add": "a + b",
+    "Div": "floor_quotient(a, b)",
+    "Div.truncate": "b == 0 ? 0 : a / b",
+    "Fill": "pattern",
+    "FloorDiv": "floor_quotient(a, b)",
+    "LogicalAnd": "a && b",
+    "LogicalNot": "!a",
+    "LogicalOr": "a || b",
+    "Maximum": "max(a, b)",
+    "Minimum": "min(a, b)",
+    "Mul": "a * b",
+    "Neg": "-a",
+    "Pow": "integer_power(a, b)",
+    "Select": "a ? b : c",
+    "SquaredDifference": "(ulong)(a - b) * (ulong)(a - b)",
+    "Sub": "a - b",
+    "identity": "a",
+    "is_not_zero": "a != 0",
+    "saturate": "convert_int_sat(a)",
+} | COMPARISONS
+
+TABLES = {"arithmetic": ARITHMETIC, "exponential": EXPONENTIAL, "costly": COSTLY, "integer": INTEGER}
+
+FAMILY = Family(
+    "map",
+    {"tables": TABLES, "types": TYPES},
+    lists={name: list(rows) for name, rows in TABLES.items()},
+)
