@@ -54,7 +54,7 @@ EXPONENTIAL = {
     "Activation.gelu_tanh": "gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)))",
     "Activation.sigmoid": "sigmoid(a)",
     "Activation.softplus": "fmax(a, 0.0f) + log1p(exp(-fabs(a)))",
-    "Activation.tanh": "params.alpha * tanh(params.beta * a)",
+    "Activation.tanh": "params.alpha * saturating_tanh(params.beta * a)",
     "Exp": "exp(a)",
     "Log": "log(a)",
 }

@@ -192,6 +192,9 @@ INLINE float4 sigmoid(float4 x) {
   return (x < 0.0f ? small : (float4)1.0f) / (1.0f + small);
 }
 
+// Some devices' tanh stops an ulp short of 1.
+INLINE float4 saturating_tanh(float4 x) { return fabs(x) > 9.1f ? sign(x) : tanh(x); }
+
 INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, float4 b, float4 c) {
 #if HAS_TABLE(custom)
   return (float4)(custom(a.x, b.x), custom(a.y, b.y), custom(a.z, b.z), custom(a.w, b.w));
@@ -237,7 +240,7 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 1: return gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)));  // Activation.gelu_tanh
     case 2: return sigmoid(a);  // Activation.sigmoid
     case 3: return fmax(a, 0.0f) + log1p(exp(-fabs(a)));  // Activation.softplus
-    case 4: return params.alpha * tanh(params.beta * a);  // Activation.tanh
+    case 4: return params.alpha * saturating_tanh(params.beta * a);  // Activation.tanh
     case 5: return exp(a);  // Exp
     case 6: return log(a);  // Log
   }
