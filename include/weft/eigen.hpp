@@ -58,7 +58,7 @@ concept HasView = requires(Object& object) {
 template <class Reference, class Object = std::remove_cvref_t<Reference>>
 concept TemporaryOwner = !std::is_lvalue_reference_v<Reference> &&
                          (std::derived_from<Object, Eigen::PlainObjectBase<Object>> ||
-                          (EigenTensor<Object> && !requires { typename Object::PointerArgType; }));
+                          (EigenTensor<Object> && !requires { typename Object::StoragePointerType; }));
 
 template <class T>
 TensorView<T> view_of_matrix(T* data, const Shape& shape, const Strides& strides, Quantization quantization) {
@@ -91,7 +91,7 @@ auto view_of(Object&& tensor, Quantization quantization = {}) {
   static_assert(!detail::TemporaryOwner<Object>, "view_of: the view would outlive this temporary tensor");
   using Plain = std::remove_cvref_t<Object>;
   Shape shape;
-  for (int axis = 0; axis < Plain::NumIndices; ++axis) shape.push_back(tensor.dimension(axis));
+  for (int axis = 0; axis < int{Plain::NumIndices}; ++axis) shape.push_back(tensor.dimension(axis));
   const auto long_axes = std::count_if(shape.begin(), shape.end(), [](auto extent) { return extent > 1; });
   detail::require(int{Plain::Layout} == int{Eigen::RowMajor} || long_axes <= 1, "view_of: the tensor ", shape,
                   " is column-major, expected Eigen::RowMajor");
