@@ -3,6 +3,8 @@
 // The `OpenCL` backend, with every operator.
 
 #include "weft/opencl/context.hpp"
+#include "weft/opencl/kernels/batch_matmul.hpp"
+#include "weft/opencl/kernels/convolution.hpp"
 #include "weft/opencl/kernels/gather.hpp"
 #include "weft/opencl/kernels/map.hpp"
 #include "weft/opencl/kernels/recurrent.hpp"

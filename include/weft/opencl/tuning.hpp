@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -72,6 +73,9 @@ struct TuningProgress {
   std::string_view problem{};
   std::size_t candidates_done = 0;
   std::size_t candidates = 0;
+  /// The candidate just measured. It has no time if it failed to build or launch, or gave a wrong result.
+  std::string_view variant{};
+  std::optional<double> microseconds{};
 };
 
 /// How an `OpenCL` context chooses among the variants of its convolution kernels.

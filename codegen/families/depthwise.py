@@ -1,0 +1,5 @@
+"""The depthwise convolution."""
+
+from codegen.family import Family
+
+FAMILY = Family("depthwise")

@@ -1,0 +1,5 @@
+"""The transforms of Winograd convolution."""
+
+from codegen.family import Family
+
+FAMILY = Family("winograd")

@@ -1,0 +1,182 @@
+// Each way of running a convolution, against Reference. The operators' own tests meet only the variants that
+// the heuristic picks for this device. Every program costs a second or two on a CPU driver, so by default one
+// variant of each kind is run; the test "[every-variant]" runs them all.
+
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "support/backends.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
+#include "weft/opencl/kernels/batch_matmul.hpp"
+#include "weft/opencl/kernels/convolution.hpp"
+
+namespace {
+
+using namespace weft;
+using namespace weft::detail;
+using enum DataType;
+
+/// An operator with seeded tensors, and the output of Reference.
+class Case {
+ public:
+  template <class Params>
+  Case(const Params& params, DataType type, const std::vector<Shape>& inputs, const Shape& weights = {},
+       Index outputs = 0)
+      : operation_(params),
+        factory_(find_factory<Params, OpenCL>(type)),
+        name_(text(operation_.name(), ' ', type, inputs, weights)) {
+    test::Random random(static_cast<std::uint64_t>(inputs[0].size()));
+    std::vector<TensorInfo> infos;
+    for (const Shape& shape : inputs)
+      inputs_.push_back(random.tensor(infos.emplace_back(random.info(type, shape))));
+    if (outputs > 0) {
+      constexpr float reach = 0.2F;
+      weights_.push_back(
+          random.tensor(random.info(type == int16 ? int8 : type, weights, reach), -reach, reach));
+      weights_.push_back(random.tensor({is_float(type) ? float32 : int32, {outputs}}));
+    }
+    auto reference = make_operator(Reference(), params, type, weight_views());
+    expected_ = AnyTensor(random.info(type, reference.output_shape(infos), 4));
+    reference(std::vector<AnyConstView>(inputs_.begin(), inputs_.end()), std::array{expected_.view()});
+  }
+
+  /// Runs the case, and returns the name of the variant that ran.
+  std::string check(bool aligned = true) const {
+    const OpenCL& gpu = test::gpu();
+    const auto place = [&](const TensorInfo& info) {
+      const std::size_t offset = aligned ? 0 : size_of(info.type);
+      return upload_values(gpu, std::vector<std::uint8_t>(offset + info.bytes(), 0xff)).alias(info, offset);
+    };
+    std::vector<AnyDeviceTensor> inputs;
+    for (const AnyTensor& input : inputs_) gpu.upload(input, inputs.emplace_back(place(input.info())));
+    const std::array outputs{place(expected_.info())};
+    Operator<OpenCL> op(gpu, operation_, expected_.type(), weight_views(), factory_);
+    op(inputs, outputs);
+    const std::string mismatch =
+        test::difference(gpu.download(outputs[0]), expected_, test::same_bytes_if_integer(expected_.info()));
+    INFO(name_ << ", " << op.variant() << (aligned ? "" : ", unaligned") << ": " << mismatch);
+    CHECK(mismatch.empty());
+    return std::string(op.variant());
+  }
+
+ private:
+  std::vector<AnyConstView> weight_views() const { return {weights_.begin(), weights_.end()}; }
+
+  Operation operation_;
+  KernelFactory<OpenCL> factory_;
+  std::string name_;
+  std::vector<AnyTensor> inputs_;
+  std::vector<AnyTensor> weights_;
+  AnyTensor expected_;
+};
+
+void force(const std::string& variant) {
+  test::gpu().runtime().tuner.tuning.set(device_identity(test::gpu().device()), any_problem, {variant});
+}
+
+/// A 3x3 convolution with a residual, whose rows, columns and steps each end in the middle of a block.
+Case residual_case(DataType type) {
+  const ResidualConv2dParams params{{.padding = Padding::same, .activation = {.min = -3}},
+                                    {test::Random(1).quantization(type, 4), Clamp::relu6()}};
+  return {params, type, {{2, 9, 11, 48}, {2, 9, 11, 132}}, {132, 3, 3, 48}, 132};
+}
+
+/// The modes of the GEMM that `residual_case` does not reach.
+std::vector<Case> other_modes(DataType type) {
+  return {
+      {FullyConnectedParams{}, type, {{67, 1040}}, {36, 1040}, 36},
+      {Conv3dParams{.strides = {1, 2, 1}, .dilations = {1, 1, 2}, .padding = Padding::same, .groups = 2},
+       type,
+       {{2, 3, 6, 5, 38}},
+       {2, 3, 3, 19, 14},
+       14},
+      {Conv2dParams{.strides = {2, 2}, .pads = {{1, 2}, {0, 1}}}, type, {{1, 9, 8, 24}}, {8, 3, 3, 24}, 8},
+      {TransposeConv2dParams{.strides = {2, 3}, .padding = Padding::same},
+       type,
+       {{2, 4, 5, 70}},
+       {9, 5, 2, 70},
+       9},
+  };
+}
+
+std::vector<GemmVariant> variants_for(DataType type) {
+  const Filter filter = Filter::outputs_first(4, {1, 3, 3}, 16);
+  const SumFormat format = gemm_format(test::gpu(), type, filter, AnyTensor(TensorInfo{type, {1}}), false);
+  return gemm_variants(test::gpu(), format, Winograd::suits(filter, format));
+}
+
+/// Runs the variants, and of those that `kind` does not tell apart only the last.
+void check_variants(const Case& subject, DataType type, const auto& kind) {
+  const std::vector<GemmVariant> variants = variants_for(type);
+  std::set<decltype(kind(variants[0]))> seen;
+  for (auto variant = variants.rbegin(); variant != variants.rend(); ++variant) {
+    constexpr int most_slices = 8;
+    if (variant->slices > most_slices || !seen.insert(kind(*variant)).second) continue;
+    force(to_string(*variant));
+    CHECK(subject.check() == to_string(*variant));
+  }
+}
+
+auto method_of(const GemmVariant& variant) {
+  return std::tuple(variant.method, variant.slices > 1, variant.winograd);
+}
+
+void check_depthwise(DataType type, int kernel, int stride, std::span<const DepthwiseVariant> variants) {
+  const DepthwiseConv2dParams params{
+      .strides = {stride, stride}, .padding = Padding::same, .activation = Clamp::relu()};
+  const Case subject(params, type, {{2, 13, 9, 20}}, {1, kernel, kernel, 20}, 20);
+  for (const DepthwiseVariant& variant : variants) {
+    force(to_string(variant));
+    CHECK(subject.check() == to_string(variant));
+  }
+  subject.check(false);
+}
+
+}  // namespace
+
+TEST_CASE("each method of the GEMM matches Reference") {
+  for (const DataType type : {float32, uint8}) check_variants(residual_case(type), type, method_of);
+}
+
+TEST_CASE("Winograd in half is close to the direct result, on any alignment") {
+  const Case subject(Conv2dParams{.pads = {{2, 0}, {1, 1}}}, float16, {{1, 6, 7, 8}}, {4, 3, 3, 8}, 4);
+  force(to_string(variants_for(float32).back()));
+  subject.check();
+  subject.check(false);
+}
+
+TEST_CASE("local memory serves ragged, grouped and transposed shapes") {
+  force(to_string(GemmVariant{GemmMethod::tiled, 4, 1, 8, 8, 1, 2}));
+  for (const Case& subject : other_modes(int8)) subject.check();
+  Case(BatchMatMulParams{.transpose_left = true}, float32, {{2, 1, 21, 35}, {3, 21, 38}}).check();
+}
+
+TEST_CASE("depthwise items of several pixels match Reference") {
+  const auto last = DepthwiseConvolution::variants().last(1);
+  check_depthwise(float32, 3, 2, last);
+  check_depthwise(uint8, 5, 1, last);
+}
+
+TEST_CASE("every variant matches Reference", "[.][every-variant]") {
+  const DataType type = GENERATE(float32, float16, int8, uint8, int16);
+  const auto program = [](const GemmVariant& variant) {
+    return std::tuple(method_of(variant), variant.rows, variant.quads, variant.depth,
+                      variant.method == GemmMethod::tiled ? variant.across : 0, variant.group());
+  };
+  if (type != int16) check_variants(residual_case(type), type, program);
+  std::set<decltype(method_of({}))> seen;
+  const std::vector<Case> cases = other_modes(type);
+  for (const GemmVariant& variant : variants_for(type)) {
+    if (!seen.insert(method_of(variant)).second) continue;
+    force(to_string(variant));
+    for (const Case& subject : cases) {
+      subject.check();
+      subject.check(false);
+    }
+  }
+  check_depthwise(type, 3, 1, DepthwiseConvolution::variants());
+  check_depthwise(type, 5, 2, DepthwiseConvolution::variants());
+}
