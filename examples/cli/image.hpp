@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "cli/options.hpp"
+#include "weft/core/tensor.hpp"
+
+namespace weft::cli {
+
+bool is_image(std::string_view bytes);
+
+/// Decodes a JPEG or PNG file for an input: upright, cropped about its centre to the input's aspect ratio,
+/// and resized. uint8 takes the bytes, int8 subtracts 128, and floats span the range.
+AnyTensor decode_image(std::string_view bytes, const std::string& name, const TensorInfo& input,
+                       PixelRange range);
+
+}  // namespace weft::cli

@@ -1,0 +1,186 @@
+// The `weft` command's grammar. This is the only file that includes CLI11, which is slow to compile.
+
+#include <cstdio>
+#include <exception>
+#include <limits>
+#include <new>
+#include <sstream>
+#include <string>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/options.hpp"
+
+namespace weft::cli {
+namespace {
+
+enum ExitStatus : int { success, failure, bad_usage };
+
+CLI::Validator count_up_to(int most) { return CLI::Range(1, most).description(""); }
+
+bool parse_number(const std::string& text, float& number) {
+  std::istringstream input(text);
+  return input >> number && (input >> std::ws).eof();
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose,
+                      const std::string& example) {
+  return *app.add_subcommand(name, purpose)->footer("Example:\n  weft " + example);
+}
+
+void add_model(CLI::App& command, Options& options) {
+  command.add_option("MODEL", options.file, "A .tflite file")->required()->type_name("");
+}
+
+void add_device_options(CLI::App& command, Options& options) {
+  command.add_option("--device", options.device, "Part of an OpenCL device's name (default: the best one)");
+  command
+      .add_option("--cache-dir", options.cache_dir, "For programs and tuning (default: $XDG_CACHE_HOME/weft)")
+      ->type_name("DIR");
+}
+
+void add_backend_options(CLI::App& command, Options& options, const std::string& default_backends = "cpu") {
+  constexpr int most_threads = 1024;
+  command
+      .add_option(
+          "--backend", options.backends,
+          "cpu, opencl, reference, or a list in order of preference (default: " + default_backends + ")")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({"cpu", "opencl", "reference"}).description(""))
+      ->type_name("LIST");
+  command.add_option("--threads", options.threads, "Threads of the cpu backend (default: 1)")
+      ->check(count_up_to(most_threads))
+      ->type_name("N");
+  add_device_options(command, options);
+}
+
+void add_input_options(CLI::App& command, Options& options) {
+  command
+      .add_option("--input", options.inputs,
+                  "A .npy, JPEG or PNG file, once for each input (default: seeded values)")
+      ->allow_extra_args(false)
+      ->type_name("FILE");
+  const auto set_range = [&options](const std::string& text) {
+    PixelRange& range = options.input_range;
+    const std::size_t comma = text.find(',');
+    if (comma == std::string::npos || !parse_number(text.substr(0, comma), range.low) ||
+        !parse_number(text.substr(comma + 1), range.high)) {
+      throw CLI::ValidationError("--input-range", "found " + text + ", expected two numbers such as 0,255");
+    }
+  };
+  command
+      .add_option_function<std::string>("--input-range", set_range,
+                                        "Black and white in a float image (default: -1,1)")
+      ->type_name("LOW,HIGH");
+}
+
+void add_runs(CLI::App& command, Options& options, const std::string& meaning) {
+  command.add_option("--runs", options.runs, meaning)
+      ->check(count_up_to(std::numeric_limits<int>::max()))
+      ->type_name("N");
+}
+
+void add_run(CLI::App& app, Options& options) {
+  CLI::App& run =
+      add_command(app, "run", "Run a model", "run model.tflite --input cat.jpg --labels labels.txt");
+  add_model(run, options);
+  add_input_options(run, options);
+  run.add_option("--output-dir", options.output_dir, "Write output_N.npy for each output")->type_name("DIR");
+  add_runs(run, options, "Repeat with the model's state kept, and report the last run");
+  run.add_option("--labels", options.labels, "Print the top five of these classes, one a line")
+      ->type_name("FILE");
+  run.add_flag("--profile", options.profile, "Print the timing summary and the time of each layer");
+  run.add_option("--trace", options.trace,
+                 "Write a trace: for Perfetto if FILE ends in .json, else atrace text")
+      ->type_name("FILE");
+  add_backend_options(run, options);
+}
+
+void add_bench(CLI::App& app, Options& options) {
+  CLI::App& bench = add_command(app, "bench", "Time a model, from host input to host output",
+                                "bench model.tflite --threads 4 --runs 200 --json");
+  add_model(bench, options);
+  add_input_options(bench, options);
+  add_runs(bench, options, "Timed runs, after a warm-up (default: as many as take a second)");
+  bench.add_flag("--json", options.json, "Print one JSON object");
+  add_backend_options(bench, options);
+}
+
+void add_inspect(CLI::App& app, Options& options) {
+  CLI::App& inspect = add_command(app, "inspect", "Show a model's inputs, outputs, layers and memory",
+                                  "inspect model.tflite --backend opencl,cpu --dot | dot -Tsvg > model.svg");
+  add_model(inspect, options);
+  inspect.add_flag("--dot", options.dot, "Print the optimised graph for Graphviz");
+  add_backend_options(inspect, options);
+}
+
+void add_tune(CLI::App& app, Options& options) {
+  CLI::App& tune = add_command(app, "tune", "Find a model's fastest OpenCL kernels, for later runs to use",
+                               "tune model.tflite --level rapid");
+  add_model(tune, options);
+  tune.add_option("--level", options.level, "How many kernels to try (default: normal)")
+      ->check(CLI::IsMember({"rapid", "normal", "exhaustive"}));
+  add_backend_options(tune, options, "opencl");
+}
+
+void add_summary(CLI::App& app, Options& options) {
+  CLI::App& summary =
+      add_command(app, "summary", "Print the timing summary of a trace", "summary run.json --per-execution");
+  summary.add_option("TRACE", options.file, "Chrome trace JSON, atrace text or systrace HTML")
+      ->required()
+      ->type_name("");
+  summary.add_flag("--total-times", options.total_times, "Include the lower layers in each layer's time");
+  summary.add_flag("--per-execution", options.per_execution,
+                   "Show execution alone, divided by the executions");
+  summary.add_flag("--json", options.json, "Print a JSON array with an object for each table");
+}
+
+void add_commands(CLI::App& app, Options& options) {
+  app.footer("Examples:\n  weft run model.tflite --input cat.jpg --labels labels.txt\n  weft bench --help");
+  app.set_version_flag("--version", "weft " WEFT_VERSION);
+  app.require_subcommand(0, 1);
+  add_run(app, options);
+  add_bench(app, options);
+  add_inspect(app, options);
+  add_device_options(
+      add_command(app, "devices", "List the CPU's instruction set and the OpenCL devices", "devices"),
+      options);
+  add_tune(app, options);
+  add_summary(app, options);
+  add_backend_options(
+      add_command(app, "demo", "Check and time a built-in network on each backend", "demo --threads 4"),
+      options, "all");
+}
+
+ExitStatus parse_and_execute(int count, char** arguments) {
+  Options options;
+  CLI::App app("Runs, times and inspects neural networks on the CPU and on OpenCL.", "weft");
+  add_commands(app, options);
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? success : bad_usage;
+  }
+  if (app.get_subcommands().empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return bad_usage;
+  }
+  options.command = app.get_subcommands().front()->get_name();
+  execute(options);
+  return success;
+}
+
+}  // namespace
+}  // namespace weft::cli
+
+int main(int count, char** arguments) {
+  try {
+    return weft::cli::parse_and_execute(count, arguments);
+  } catch (const std::bad_alloc&) {
+    std::fputs("weft: out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "weft: %s\n", error.what());
+  }
+  return weft::cli::failure;
+}

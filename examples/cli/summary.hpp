@@ -1,0 +1,36 @@
+#pragma once
+
+#include <utility>
+
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+#include "weft/profile.hpp"
+
+namespace weft::cli {
+
+/// Prints a table at a time, because a long capture can have very many.
+inline void print_summary(const TimingSummary& summary, const Options& options) {
+  const SummaryOptions shown{.total_times = options.total_times, .per_execution = options.per_execution};
+  for (const std::string& warning : summary.warnings) warn(warning);
+  const char* separator = "[\n";
+  for (const TimingTable& table : summary.tables) {
+    print(options.json ? std::exchange(separator, ",\n") + format_summary_json(table, shown)
+                       : format_summary(table, shown));
+  }
+  if (options.json) print("\n]\n");
+}
+
+inline TimingSummary summarize_file(const std::string& path) {
+  Progress progress;
+  progress.show("Reading the trace");
+  try {
+    return summarize(load_trace(path));
+  } catch (const FileError& error) {
+    if (std::string_view(error.what()).starts_with("cannot read")) throw;
+    detail::fail<FileError>(path, ": ", error.what());
+  }
+}
+
+inline void summary_command(const Options& options) { print_summary(summarize_file(options.file), options); }
+
+}  // namespace weft::cli
