@@ -15,6 +15,7 @@ target_compile_definitions(weft-test-support PUBLIC
 target_link_libraries(weft-test-support PUBLIC Catch2::Catch2 Eigen3::Eigen $<TARGET_NAME_IF_EXISTS:weft::opencl>)
 target_precompile_headers(weft-test-support PRIVATE support/precompiled.hpp)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0)
+set_source_files_properties(cpu/fast_math_test.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "-O2;-ffast-math")
 
 function(weft_name_test source)
   string(REGEX REPLACE "_test\\.(cpp|py)$" "" name ${source})

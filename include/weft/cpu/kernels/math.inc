@@ -40,14 +40,15 @@ WEFT_INLINE ExpParts exp_parts(Floats x) {
   return {exponent, fma(series, rest * rest, rest)};
 }
 
-/// Over the whole range of floats: the power of two is applied in halves, so that it cannot overflow early.
+/// Over the whole range of floats. The power of two is applied in halves, so that it cannot overflow early,
+/// and the first on the bits, so that -ffast-math cannot join them again.
 WEFT_INLINE Floats exp(Floats x) {
   constexpr float past_underflow = -104;
   constexpr float past_overflow = 89;
   const ExpParts parts = exp_parts(clamp(x, broadcast(past_underflow), broadcast(past_overflow)));
   const Ints first_half = parts.exponent >> 1;
-  const Floats scale = power_of_two(first_half);
-  return fma(parts.fraction, scale, scale) * power_of_two(parts.exponent - first_half);
+  const Floats halfway = as_floats(as_ints(parts.fraction + broadcast(1.F)) + (first_half << mantissa_bits));
+  return halfway * power_of_two(parts.exponent - first_half);
 }
 
 /// Where the exponent of e^x is -127, which `power_of_two` turns into 0.
