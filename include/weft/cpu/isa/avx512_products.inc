@@ -1,0 +1,47 @@
+#include "weft/cpu/isa/x86_products.inc"
+
+/// The rows of the register tile that is 1, 2, ... vectors wide. Each row takes a general register.
+inline constexpr std::array tile_rows{8, 8, 8, 6};
+
+// These are assembly because g++ 12 copies and spills the accumulator of the intrinsics.
+
+struct WordDot : IntegerDot<std::int16_t, std::int16_t> {
+  WEFT_INLINE static Ints add(Ints sum, Ints input, Ints weights) {
+    __asm__("vpdpwssd {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(input), "v"(weights));
+    return sum;
+  }
+};
+
+struct ByteDot : IntegerDot<std::uint8_t, std::int8_t> {
+  WEFT_INLINE static Ints add(Ints sum, Ints input, Ints weights) {
+    __asm__("vpdpbusd {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(input), "v"(weights));
+    return sum;
+  }
+};
+
+WEFT_INLINE Ints pack_bytes(const Ints (&values)[4], Ints zero_points, Ints lowest) {
+  const __m512i low =
+      _mm512_adds_epi16(_mm512_packs_epi32(__m512i(values[0]), __m512i(values[1])), __m512i(zero_points));
+  const __m512i high =
+      _mm512_adds_epi16(_mm512_packs_epi32(__m512i(values[2]), __m512i(values[3])), __m512i(zero_points));
+  const __m512i interleaved = _mm512_max_epu8(_mm512_packus_epi16(low, high), __m512i(lowest));
+  const Ints order{0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+  return Ints(_mm512_permutexvar_epi32(__m512i(order), interleaved));
+}
+
+template <int Most>
+WEFT_INLINE void store_first_bytes(void* target, Ints bytes, int count) {
+  if constexpr (Most > 32) {
+    _mm512_mask_storeu_epi8(target, _bzhi_u64(~0ULL, count), __m512i(bytes));
+  } else {
+    _mm256_mask_storeu_epi8(target, _bzhi_u32(~0U, count), _mm512_castsi512_si256(__m512i(bytes)));
+  }
+}
+
+WEFT_INLINE void store_low_bytes(std::uint8_t* target, Ints values, int count) {
+  _mm_mask_storeu_epi8(target, first_lanes(count), _mm512_cvtepi32_epi8(__m512i(values)));
+}
+
+WEFT_INLINE void store_low_bytes(std::uint8_t* target, Ints values, Full /*count*/) {
+  store_low_bytes(target, values, lanes);
+}

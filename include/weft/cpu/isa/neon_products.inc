@@ -1,0 +1,111 @@
+#include "weft/cpu/isa/unmasked_bytes.inc"
+
+/// The rows of the register tile that is 1, 2, ... vectors wide. Each row also holds a group of inputs.
+inline constexpr std::array tile_rows{8, 8, 6, 5};
+
+struct FloatDot {
+  using Input = float;
+  using Weight = float;
+  using Sum = Floats;
+  static constexpr int depth = 1;
+  static constexpr int group = 4;
+
+  WEFT_INLINE static Floats load_weights(const float* weights) { return load(weights); }
+  WEFT_INLINE static float32x4_t load_input(const float* input) { return vld1q_dup_f32(input); }
+  WEFT_INLINE static float32x4_t load_group(const float* input) { return vld1q_f32(input); }
+
+  template <int Step = 0>
+  WEFT_INLINE static Floats add(Floats sum, float32x4_t input, Floats weights) {
+    return vfmaq_laneq_f32(float32x4_t(sum), float32x4_t(weights), input, Step);
+  }
+};
+
+struct WordDot {
+  using Input = std::int16_t;
+  using Weight = std::int16_t;
+  using Sum = Ints;
+  static constexpr int depth = 1;
+  static constexpr int group = 4;
+
+  WEFT_INLINE static int16x4_t load_weights(const Weight* weights) { return vld1_s16(weights); }
+  WEFT_INLINE static int16x4_t load_input(const Input* input) { return vld1_dup_s16(input); }
+  WEFT_INLINE static int16x4_t load_group(const Input* input) { return vld1_s16(input); }
+
+  template <int Step = 0>
+  WEFT_INLINE static Ints add(Ints sum, int16x4_t input, int16x4_t weights) {
+    return vmlal_lane_s16(int32x4_t(sum), weights, input, Step);
+  }
+};
+
+using ByteDot = WordDot;
+
+/// An instruction of three vector registers, by its encoding. Assemblers refuse the mnemonics of
+/// extensions that the user's flags lack, and target regions on Arm leak in g++ 12.
+template <std::uint32_t Encoding>
+WEFT_INLINE Ints encoded(int32x4_t sum, int8x16_t first, int8x16_t second) {
+  __asm__(
+      ".ifndef .Lweft_v0\n"
+      ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+      ".set .Lweft_v\\n, \\n\n"
+      ".endr\n"
+      ".endif\n"
+      ".inst %c3 | .Lweft_%0 | (.Lweft_%1 << 5) | (.Lweft_%2 << 16)"
+      : "+w"(sum)
+      : "w"(first), "w"(second), "i"(Encoding));
+  return sum;
+}
+
+/// For `Isa::neon_dot`.
+struct SignedDot {
+  using Input = std::int8_t;
+  using Weight = std::int8_t;
+  using Sum = Ints;
+  static constexpr int depth = 4;
+  static constexpr int group = 4;
+
+  WEFT_INLINE static int8x16_t load_weights(const Weight* weights) { return vld1q_s8(weights); }
+  WEFT_INLINE static int8x16_t load_group(const Input* input) { return vld1q_s8(input); }
+  WEFT_INLINE static int8x16_t load_input(const Input* input) {
+    return vreinterpretq_s8_s32(vdupq_n_s32(load_unaligned<std::int32_t>(input)));
+  }
+
+  template <int Step = 0>
+  WEFT_INLINE static Ints add(Ints sum, int8x16_t input, int8x16_t weights) {
+    constexpr std::uint32_t sdot_by_lane = 0x4f80e000 | (Step & 1) << 21 | (Step >> 1) << 11;
+    return encoded<sdot_by_lane>(sum, weights, input);
+  }
+};
+
+/// For `Isa::neon_i8mm`. It works on two rows at once, whose sums are held as two 2x2 blocks.
+struct PairedDot {
+  using Input = std::int8_t;
+  using Weight = std::int8_t;
+  using Sum = Ints;
+  static constexpr int depth = 8;
+
+  WEFT_INLINE static int8x16_t load_pair(const Input* upper, const Input* lower) {
+    return vcombine_s8(vld1_s8(upper), vld1_s8(lower));
+  }
+
+  /// Turns two rows into two blocks, or back.
+  WEFT_INLINE static void regroup(Ints& first, Ints& second) {
+    const int64x2_t a = vreinterpretq_s64_s32(first);
+    const int64x2_t b = vreinterpretq_s64_s32(second);
+    first = vreinterpretq_s32_s64(vzip1q_s64(a, b));
+    second = vreinterpretq_s32_s64(vzip2q_s64(a, b));
+  }
+
+  WEFT_INLINE static void add(Ints& left, Ints& right, int8x16_t pair, const Weight* weights) {
+    constexpr std::uint32_t smmla = 0x4e80a400;
+    left = encoded<smmla>(left, pair, vld1q_s8(weights));
+    right = encoded<smmla>(right, pair, vld1q_s8(weights + 2 * depth));
+  }
+};
+
+WEFT_INLINE Ints pack_bytes(const Ints (&values)[4], Ints zero_points, Ints lowest) {
+  const int16x8_t offsets = vreinterpretq_s16_s32(zero_points);
+  const int16x8_t low = vqaddq_s16(vqmovn_high_s32(vqmovn_s32(values[0]), values[1]), offsets);
+  const int16x8_t high = vqaddq_s16(vqmovn_high_s32(vqmovn_s32(values[2]), values[3]), offsets);
+  return vreinterpretq_s32_u8(
+      vmaxq_u8(vqmovun_high_s16(vqmovun_s16(low), high), vreinterpretq_u8_s32(lowest)));
+}

@@ -1,0 +1,199 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "weft/cpu/kernels/depthwise.hpp"
+#include "weft/cpu/kernels/gemm/pass.hpp"
+#include "weft/cpu/kernels/residual.hpp"
+#include "weft/ops/fused/bottleneck.hpp"
+
+namespace weft::inline v1::detail {
+
+/// Runs expand, depthwise, project and add on one band of rows after another, so that the wide tensors
+/// between them never leave the cache. Each thread takes its own rows through the whole block, and keeps
+/// the expanded ones in a ring; it recomputes only the row or two that it shares with a neighbour.
+///
+/// Where the expanded image is small, that overlap would cost more than it saves, so threads first expand
+/// the image together.
+class Bottleneck {
+ public:
+  /// What depends on the element type.
+  struct Kernels {
+    const GemmKernels& gemm;
+    DepthwiseRowMaker depthwise;
+    ResidualAdder adder;
+  };
+
+  Bottleneck(const Cpu& cpu, const BottleneckParams& params, Weights weights, const Kernels& kernels)
+      : depthwise_(kernels.depthwise),
+        cpu_(cpu),
+        params_(params),
+        project_(pointwise(kernels.gemm, weights.last(2))),
+        adder_(kernels.adder) {
+    if (params.expand) expand_ = pointwise(kernels.gemm, weights.first(2));
+    for (std::size_t index = 0; index < weights_.size(); ++index) weights_[index] = weights[index].info();
+  }
+
+  void plan(Infos inputs, Infos outputs) {
+    const BottleneckTensors tensors = Definition<BottleneckParams>::tensors(params_, {inputs, weights_});
+    const TensorInfo filtered = as_staged(tensors.filtered);
+    TensorInfo projected = outputs[0];
+    if (params_.add) {
+      projected.quantization = params_.add->convolved;
+      adder_.plan(projected.quantization, inputs[1], outputs[0], params_.add->activation);
+    }
+    conv_ =
+        Definition<DepthwiseConv2dParams>::resolve(params_.depthwise, depthwise_.filter(), tensors.expanded);
+    element_bytes_ = static_cast<Index>(size_of(inputs[0].type));
+    input_channels_ = inputs[0].shape.back();
+    output_channels_ = outputs[0].shape.back();
+    depthwise_.plan(conv_, tensors.expanded, filtered, params_.depthwise.activation);
+    project_.set_types(cpu_, filtered, projected, params_.project.activation);
+    if (expand_) expand_->set_types(cpu_, inputs[0], tensors.expanded, params_.expand->activation);
+    choose_bands();
+    lay_out_scratch();
+  }
+
+  std::size_t scratch_bytes() const { return shared_bytes_ + worker_bytes_ * cpu_.threads(); }
+  static std::string_view variant() { return "fused rows"; }
+
+  void run(const Call<Cpu>& call) const {
+    const bool expands_first = expand_ && !uses_ring_;
+    std::byte* const workers = call.scratch + shared_bytes_;
+    if (expands_first && conv_.input.pixels() > 0)
+      expand_->run(cpu_, data_as(call.inputs[0]), call.scratch, workers);
+    const std::byte* source = expands_first ? call.scratch : data_as(call.inputs[0]);
+    const Index height = conv_.output.height();
+    parallel_for(cpu_, conv_.output.batch * height, grain_, [&](Index first, Index last, int worker) {
+      for (Index image = first / height; image * height < last; ++image) {
+        run_rows(call, source, image,
+                 {std::max<Index>(first - image * height, 0), std::min(last - image * height, height)},
+                 workers + worker * worker_bytes_);
+      }
+    });
+  }
+
+ private:
+  static constexpr Index band_bytes = 192 << 10;
+  static constexpr Index worthwhile_macs = 128 << 10;
+
+  GemmPass pointwise(const GemmKernels& kernels, Weights weights) const {
+    const Shape& shape = weights[0].shape();
+    return GemmPass(GemmWeights::make(kernels,
+                                      {Filter::outputs_first(shape[0], {1, 1, 1}, shape[3]), 0, shape[0]},
+                                      weights, false, cpu_.allocator()));
+  }
+
+  /// The same real values in the 8-bit type that the projection reads without converting.
+  TensorInfo as_staged(TensorInfo info) const {
+    const GemmKernels& kernels = project_.matrix().kernels();
+    if (!is_8bit(kernels.input)) return info;
+    info.quantization = {info.quantization.scale_at(), Stager(cpu_.isa(), kernels, info).zero_point()};
+    info.type = kernels.input;
+    return info;
+  }
+
+  Index wide_row_bytes(const Volume& volume) const {
+    return volume.width() * volume.channels * element_bytes_;
+  }
+
+  void choose_bands() {
+    const WindowAxis& down = conv_.window[1];
+    const Index height = conv_.output.height();
+    const Index rows = conv_.output.batch * height;
+    const Index threads = cpu_.threads();
+    // Each band reads all the weights, so it should be no smaller than they are.
+    const Index budget =
+        std::max(band_bytes, 2 * (project_.matrix().bytes() + (expand_ ? expand_->matrix().bytes() : 0)));
+    const Index row_bytes = wide_row_bytes(conv_.output) + down.stride * wide_row_bytes(conv_.input);
+    band_rows_ = divide_up(height, divide_up(height, std::max<Index>(budget / row_bytes, 1)));
+    ring_rows_ = std::min((band_rows_ - 1) * down.stride + down.span(), conv_.input.height());
+    uses_ring_ = expand_ && ring_rows_ > 0 && (threads == 1 || rows / threads >= band_rows_);
+    const Index row_macs = conv_.output.width() *
+                           (project_.matrix().macs_per_patch() + conv_.output.channels * conv_.filter.taps());
+    grain_ = std::max(worthwhile_macs / row_macs,
+                      std::min(rows / threads, uses_ring_ ? 8 * down.span() : band_rows_));
+  }
+
+  void lay_out_scratch() {
+    const Index wide = conv_.output.channels;
+    const Index expanded_pixels = std::max<Index>(
+        (uses_ring_ ? ring_rows_ : conv_.input.batch * conv_.input.height()) * conv_.input.width(), 1);
+    if (expand_)
+      expand_->set_geometry(PassGeometry::dense_rows(expanded_pixels, input_channels_, wide),
+                            uses_ring_ ? 1 : cpu_.threads(), true);
+    project_.set_geometry(PassGeometry::dense_rows(band_rows_ * conv_.output.width(), wide, output_channels_),
+                          1);
+    const Index expanded_bytes = expand_ ? expanded_pixels * wide * element_bytes_ : 0;
+    BufferLayout worker;
+    worker.add(std::max(project_.worker_scratch(), expand_ ? expand_->worker_scratch() : 0));
+    filtered_ = worker.add(band_rows_ * wide_row_bytes(conv_.output));
+    ring_ = worker.add(uses_ring_ ? expanded_bytes : 0);
+    worker_bytes_ = worker.bytes();
+    shared_bytes_ = uses_ring_ ? 0 : round_up<std::size_t>(expanded_bytes, cache_line);
+  }
+
+  void expand_into_ring(const std::byte* image, IndexRange rows, std::byte* scratch) const {
+    const Index width = conv_.input.width();
+    while (rows.first < rows.last) {
+      const Index slot = rows.first % ring_rows_;
+      const Index count = std::min(rows.size(), ring_rows_ - slot);
+      expand_->run_rows(count * width, image + rows.first * width * input_channels_ * element_bytes_,
+                        ring_.in(scratch) + slot * wide_row_bytes(conv_.input), scratch);
+      rows.first += count;
+    }
+  }
+
+  void run_rows(const Call<Cpu>& call, const std::byte* source, Index image, IndexRange rows,
+                std::byte* scratch) const {
+    const WindowAxis& down = conv_.window[1];
+    const Index height = conv_.input.height();
+    const Index row_elements = conv_.output.width() * output_channels_;
+    source +=
+        image * conv_.input.pixels() * (uses_ring_ ? input_channels_ : conv_.input.channels) * element_bytes_;
+    const RowRing ring{uses_ring_ ? ring_.in(scratch) : source, wide_row_bytes(conv_.input), height,
+                       uses_ring_ ? ring_rows_ : height};
+    Index expanded = 0;  // the first row that is not yet in the ring
+    for (Index first = rows.first; first < rows.last; first += band_rows_) {
+      const IndexRange band{first, std::min(first + band_rows_, rows.last)};
+      if (uses_ring_) {
+        const IndexRange needed{std::max(down.source(band.first, 0), expanded),
+                                std::min(down.source(band.last - 1, down.kernel - 1) + 1, height)};
+        expand_into_ring(source, needed, scratch);
+        expanded = std::max(expanded, needed.last);
+      }
+      depthwise_.run(ring, band, filtered_.in(scratch));
+      const Index offset = (image * conv_.output.height() + band.first) * row_elements;
+      project_.run_rows(band.size() * conv_.output.width(), filtered_.in(scratch),
+                        data_as(call.outputs[0]) + offset * element_bytes_, scratch);
+      if (params_.add)
+        adder_(data_as(call.outputs[0]), data_as(call.inputs[1]),
+               {offset, offset + band.size() * row_elements});
+    }
+  }
+
+  DepthwiseRowMaker depthwise_;
+  Cpu cpu_;
+  BottleneckParams params_;
+  std::array<TensorInfo, Definition<BottleneckParams>::weight_count> weights_;
+  std::optional<GemmPass> expand_;
+  GemmPass project_;
+  ResidualAdder adder_;
+
+  /// Of the depthwise stage.
+  Convolution conv_;
+  Index element_bytes_ = 0;
+  Index input_channels_ = 0;
+  Index output_channels_ = 0;
+  Index band_rows_ = 0;
+  Index ring_rows_ = 0;
+  Index grain_ = 0;
+  bool uses_ring_ = false;
+  BufferLayout::Slot<std::byte> filtered_;
+  BufferLayout::Slot<std::byte> ring_;
+  std::size_t worker_bytes_ = 0;
+  std::size_t shared_bytes_ = 0;
+};
+
+}  // namespace weft::inline v1::detail

@@ -1,0 +1,180 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "weft/cpu/kernels/gemm/packed_matrix.hpp"
+
+namespace weft::inline v1::detail {
+
+/// A packed matrix with its bias and scales: the part of a GEMM that copies share.
+struct GemmWeights {
+  PackedMatrix matrix;
+  /// One for each column, and zeros up to a whole vector: floats, or integers for quantised activations.
+  std::vector<float> float_biases;
+  std::vector<Index> integer_biases;
+  Quantization quantization;
+  Index first_output = 0;
+
+  /// Sets the size, with a zero bias. `sums` says that the results will be exact sums.
+  void reshape(const GemmKernels& kernels, const MatrixSource& source, bool sums,
+               const std::shared_ptr<Allocator>& allocator) {
+    matrix.reshape(kernels,
+                   !is_float(kernels.input) && (sums || kernels.finished[0] == nullptr) ? kernels.sums
+                                                                                        : kernels.finished,
+                   source, allocator);
+    first_output = source.first_output;
+    is_float(kernels.input) ? float_biases.assign(matrix.padded_columns(), 0)
+                            : integer_biases.assign(matrix.padded_columns(), 0);
+  }
+
+  void pack(const MatrixSource& source, const AnyConstView& weights, const AnyConstView& bias) {
+    matrix.pack(source, weights);
+    quantization = weights.quantization();
+    if (!bias.info().present()) return;
+    const AnyConstView own(data_as(bias) + first_output * size_of(bias.type()),
+                           {bias.type(), {source.outputs}});
+    if (is_float(bias.type())) {
+      std::copy_n(centered_values<float>(own).begin(), source.outputs, float_biases.begin());
+    } else {
+      std::copy_n(centered_values<Index>(own).begin(), source.outputs, integer_biases.begin());
+    }
+  }
+
+  static std::shared_ptr<const GemmWeights> make(const GemmKernels& kernels, const MatrixSource& source,
+                                                 Weights weights, bool sums,
+                                                 const std::shared_ptr<Allocator>& allocator) {
+    auto packed = std::make_shared<GemmWeights>();
+    packed->reshape(kernels, source, sums, allocator);
+    packed->pack(source, weights[0], weights[1]);
+    return packed;
+  }
+};
+
+/// Multiplies patches by packed weights on the calling thread, and finishes the sums as the output's type.
+/// An int32 or int64 output takes the exact sums.
+class Gemm {
+ public:
+  Gemm() = default;
+  explicit Gemm(std::shared_ptr<const GemmWeights> weights) : weights_(std::move(weights)) {}
+
+  const PackedMatrix& matrix() const { return weights_->matrix; }
+  IndexRange all_panels() const { return {0, std::ssize(matrix().panels())}; }
+
+  /// `zero_point` is the input's, as it is staged.
+  void plan(const TensorInfo& input, int zero_point, const TensorInfo& output, const Clamp& activation) {
+    output_type_ = output.type;
+    wide_ = input.type == DataType::int16;
+    zero_point_ = zero_point;
+    activation_ = activation;
+    if (!is_float(output.type)) rounding_ = Rounding(output, activation);
+    if (matrix().kernels().weight == DataType::float32) return;
+    scales_.assign(matrix().padded_columns(), 0);
+    offsets_.assign(matrix().padded_columns(), 0);
+    for (Index column = 0; column < matrix().columns(); ++column) {
+      scales_[column] =
+          sum_multiplier(input, weights_->quantization, weights_->first_output + column, output);
+      if (is_8bit(input.type)) offsets_[column] = static_cast<std::int32_t>(offset(column));
+    }
+  }
+
+  /// The scratch that `run` needs for each patch.
+  Index scratch_per_patch() const {
+    return wide_ ? panel_columns * Index{sizeof(Index) + sizeof(std::int32_t)} : Index{sizeof(std::int32_t)};
+  }
+
+  void run(const Patches& patches, const PixelWalk<std::byte>& output, IndexRange panels,
+           std::byte* scratch) const {
+    const std::span<const PackedMatrix::Panel> all = matrix().panels();
+    PanelJob job{.patches = patches,
+                 .steps = matrix().steps(),
+                 .output = output,
+                 .activation = activation_,
+                 .rounding = rounding_,
+                 .signed_output = output_type_ == DataType::int8};
+    if (matrix().keeps_zero_point()) job.patch_offsets = patch_offsets(job, scratch);
+    for (Index index = panels.first; index < panels.last; ++index) {
+      const PackedMatrix::Panel& panel = all[index];
+      job.weights = matrix().weights(panel).data();
+      job.upcoming =
+          index + 1 < std::ssize(all) ? matrix().weights(all[index + 1]) : std::span<const std::byte>();
+      job.output.origin = output.origin + panel.first_column * size_of(output_type_);
+      job.columns = panel.columns;
+      job.offsets = is_float(output_type_)
+                        ? static_cast<const void*>(weights_->float_biases.data() + panel.first_column)
+                        : offsets_.data() + panel.first_column;
+      job.scales = scales_.empty() ? nullptr : scales_.data() + panel.first_column;
+      wide_ ? run_wide(job, panel, scratch) : matrix().kernel(panel)(job);
+    }
+  }
+
+ private:
+  static constexpr Index panel_columns = std::tuple_size_v<PanelKernels> * max_lanes;
+
+  Index offset(Index column) const {
+    return weights_->integer_biases[column] - zero_point_ * matrix().column_sum(column);
+  }
+
+  /// Each patch's sum times the weights' zero point.
+  const std::int32_t* patch_offsets(PanelJob job, std::byte* scratch) const {
+    static constexpr std::array<std::int32_t, max_lanes> zeros{};
+    job.weights = matrix().weights(matrix().zero_point_panel()).data();
+    job.output = {scratch, sizeof(std::int32_t)};
+    job.columns = 1;
+    job.offsets = zeros.data();
+    matrix().kernels().sums[0](job);
+    return reinterpret_cast<const std::int32_t*>(scratch);
+  }
+
+  /// 16-bit activations: pieces short enough for int32 are summed by the kernel, and added up in int64.
+  void run_wide(const PanelJob& job, const PackedMatrix::Panel& panel, std::byte* scratch) const {
+    constexpr Index safe_products = 256;  // of 2^15 by 255
+    const GemmKernels& kernels = matrix().kernels();
+    const Index step_bytes = kernels.depth * Index{sizeof(std::int16_t)};
+    const Index count = job.patches.count * panel.columns;
+    auto* sums = reinterpret_cast<Index*>(scratch);
+    auto* partial = reinterpret_cast<std::int32_t*>(sums + count);
+    std::fill_n(sums, count, 0);
+    PanelJob piece = job;
+    piece.output = {reinterpret_cast<std::byte*>(partial), panel.columns * Index{sizeof(std::int32_t)}};
+    for (const Index run : job.patches.runs) {
+      for (Index step = 0; step < job.steps; step += piece.steps) {
+        const std::array start{run + step * step_bytes};
+        piece.patches.runs = start;
+        piece.steps = std::min(safe_products / kernels.depth, job.steps - step);
+        matrix().kernel(panel)(piece);
+        piece.weights += piece.steps * step_bytes * panel.vectors * kernels.lanes;
+        for (Index index = 0; index < count; ++index) sums[index] += partial[index];
+      }
+    }
+    finish_wide(job, panel, sums);
+  }
+
+  void finish_wide(PanelJob job, const PackedMatrix::Panel& panel, const Index* sums) const {
+    for (Index patch = 0; patch < job.patches.count; ++patch) {
+      std::byte* target = job.output.next<std::byte>();
+      for (int column = 0; column < panel.columns; ++column) {
+        const Index sum = *sums++ + offset(panel.first_column + column);
+        if (output_type_ == DataType::int64) {
+          reinterpret_cast<Index*>(target)[column] = sum;
+        } else {
+          reinterpret_cast<std::int16_t*>(target)[column] =
+              static_cast<std::int16_t>(rounding_(static_cast<float>(sum) * job.scales[column]));
+        }
+      }
+    }
+  }
+
+  std::shared_ptr<const GemmWeights> weights_;
+  DataType output_type_ = DataType::none;
+  bool wide_ = false;
+  int zero_point_ = 0;
+  Clamp activation_;
+  Rounding rounding_;
+  std::vector<float> scales_;
+  std::vector<std::int32_t> offsets_;
+};
+
+}  // namespace weft::inline v1::detail

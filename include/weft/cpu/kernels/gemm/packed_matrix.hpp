@@ -1,0 +1,169 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "weft/core/buffer.hpp"
+#include "weft/cpu/kernels/gemm/micro_kernels.hpp"
+#include "weft/ops/common/convolution.hpp"
+
+namespace weft::inline v1::detail {
+
+/// The part of a filter that becomes one matrix: some of its outputs, and some of its taps, in runs.
+struct MatrixSource {
+  Filter filter;
+  Index first_output = 0;
+  Index outputs = 0;
+  /// In the order in which patches hold them.
+  std::span<const Index> taps = single_run;
+  Index taps_per_run = 1;
+};
+
+/// The right-hand matrix of the implicit GEMM, in the panels that a set of micro-kernels reads.
+///
+/// Quantised weights lose their zero point where the packed type is wide enough. In 8 bits they keep it,
+/// and one more panel, which holds just that zero point, gives what to take off each patch's sums.
+class PackedMatrix {
+ public:
+  struct Panel {
+    Index first_column = 0;
+    int vectors = 0;
+    int columns = 0;
+  };
+
+  /// Sets the size, for results that `panel_kernels` will store. Allocates only to grow.
+  void reshape(const GemmKernels& kernels, const PanelKernels& panel_kernels, const MatrixSource& source,
+               const std::shared_ptr<Allocator>& allocator) {
+    kernels_ = &kernels;
+    panel_kernels_ = &panel_kernels;
+    columns_ = source.outputs;
+    runs_ = std::ssize(source.taps) / source.taps_per_run;
+    run_length_ = source.taps_per_run * source.filter.inputs;
+    split_into_panels();
+    weights_.reserve(static_cast<std::size_t>((padded_columns() + kernels.lanes) * column_bytes()),
+                     allocator);
+    column_sums_.resize(columns_);
+  }
+
+  /// Fills the matrix, whose size is already that of the source.
+  void pack(const MatrixSource& source, const AnyConstView& weights) {
+    using Sources = TypeList<float, half, std::int8_t, std::uint8_t>;
+    const bool narrow = kernels_->weight == DataType::int8;
+    const int zero_point = weights.quantization().zero_point;
+    const int shift = !narrow ? zero_point : weights.type() == DataType::uint8 ? 128 : 0;
+    kept_zero_point_ = zero_point - shift;
+    std::fill(column_sums_.begin(), column_sums_.end(), -kept_zero_point_ * runs_ * run_length_);
+    visit_type<Sources>(weights.type(), [&]<class From>(From) {
+      const From* values = data_as<From>(weights);
+      if (kernels_->weight == DataType::float32) return pack_floats(source, values, weights.quantization());
+      if constexpr (sizeof(From) == 1)
+        narrow ? pack_integers<std::int8_t>(source, values, shift)
+               : pack_integers<std::int16_t>(source, values, shift);
+    });
+    if (kept_zero_point_ == 0) return;
+    pack_panel<std::int8_t>(source, zero_point_panel(), [&](Index, Index) { return kept_zero_point_; });
+  }
+
+  const GemmKernels& kernels() const { return *kernels_; }
+  PanelKernel kernel(const Panel& panel) const { return (*panel_kernels_)[panel.vectors - 1]; }
+  std::span<const Panel> panels() const { return panels_; }
+  Index columns() const { return columns_; }
+  Index padded_columns() const { return round_up(columns_, kernels_->lanes); }
+  Index run_length() const { return run_length_; }
+  Index steps() const { return divide_up(run_length_, kernels_->depth); }
+  Index macs_per_patch() const { return runs_ * run_length_ * padded_columns(); }
+  Index bytes() const { return padded_columns() * column_bytes(); }
+
+  std::span<const std::byte> weights(const Panel& panel) const {
+    return {weights_.data() + panel.first_column * column_bytes(),
+            static_cast<std::size_t>(panel.vectors * kernels_->lanes * column_bytes())};
+  }
+
+  /// The sum of a column's quantised weights, each less the zero point.
+  Index column_sum(Index column) const { return column_sums_[column]; }
+  bool keeps_zero_point() const { return kept_zero_point_ != 0; }
+  Panel zero_point_panel() const { return {padded_columns(), 1, 1}; }
+
+ private:
+  Index column_bytes() const {
+    return runs_ * steps() * kernels_->depth * static_cast<Index>(size_of(kernels_->weight));
+  }
+
+  /// As few panels as may be, of even widths: 6 vectors are 3 + 3, not 4 + 2.
+  void split_into_panels() {
+    const int lanes = kernels_->lanes;
+    panels_.clear();
+    panels_.reserve(divide_up(columns_, lanes));
+    for (Index first = 0; first < columns_;) {
+      const Index left = divide_up(columns_ - first, lanes);
+      auto vectors = static_cast<int>(divide_up(left, divide_up(left, kernels_->widest)));
+      if ((*panel_kernels_)[vectors - 1] == nullptr)
+        vectors = left >= kernels_->widest ? kernels_->widest : 1;
+      panels_.push_back(
+          {first, vectors, static_cast<int>(std::min<Index>(vectors * lanes, columns_ - first))});
+      first += vectors * lanes;
+    }
+  }
+
+  /// `weight(offset, column)` gives the packed value of the source's element at that offset.
+  template <class To, class Weight>
+  void pack_panel(const MatrixSource& source, const Panel& panel, const Weight& weight) {
+    const Filter filter = source.filter;
+    const int depth = kernels_->depth;
+    const Index step_weights = panel.vectors * kernels_->lanes * depth;
+    To* run = reinterpret_cast<To*>(weights_.data() + panel.first_column * column_bytes());
+    std::fill_n(run, runs_ * steps() * step_weights, To{});
+    for (Index first_tap = 0; first_tap < runs_ * source.taps_per_run; first_tap += source.taps_per_run) {
+      for (Index position = 0; position < run_length_; ++position) {
+        To* target = run + position / depth * step_weights + position % depth;
+        const Index offset =
+            filter.offset(source.first_output + panel.first_column,
+                          source.taps[first_tap + position / filter.inputs], position % filter.inputs);
+        for (Index column = 0, columns = panel.columns; column < columns; ++column) {
+          target[column * depth] = static_cast<To>(weight(offset + column * filter.output_stride, column));
+        }
+      }
+      run += steps() * step_weights;
+    }
+  }
+
+  template <class From>
+  void pack_floats(const MatrixSource& source, const From* values, const Quantization& quantization) {
+    for (const Panel& panel : panels_) {
+      pack_panel<float>(source, panel, [&](Index offset, [[maybe_unused]] Index column) -> float {
+        if constexpr (std::is_integral_v<From>) {
+          return static_cast<float>(values[offset] - quantization.zero_point) *
+                 quantization.scale_at(source.first_output + panel.first_column + column);
+        } else {
+          return values[offset];
+        }
+      });
+    }
+  }
+
+  template <class To, class From>
+  void pack_integers(const MatrixSource& source, const From* values, int shift) {
+    for (const Panel& panel : panels_) {
+      Index* sums = column_sums_.data() + panel.first_column;
+      pack_panel<To>(source, panel, [=](Index offset, Index column) {
+        const int weight = values[offset] - shift;
+        sums[column] += weight;
+        return weight;
+      });
+    }
+  }
+
+  const GemmKernels* kernels_ = nullptr;
+  const PanelKernels* panel_kernels_ = nullptr;
+  Index columns_ = 0;
+  Index runs_ = 0;
+  Index run_length_ = 0;
+  int kept_zero_point_ = 0;
+  std::vector<Panel> panels_;
+  std::vector<Index> column_sums_;
+  Buffer weights_;
+};
+
+}  // namespace weft::inline v1::detail

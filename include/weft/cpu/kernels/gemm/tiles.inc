@@ -1,0 +1,210 @@
+// The register tile, written once over a dot (cpu/isa/products.hpp) and an epilogue.
+
+/// Float arithmetic on weights that are int8 in memory.
+struct HybridDot : FloatDot {
+  using Weight = std::int8_t;
+
+  WEFT_INLINE static Floats load_weights(const Weight* weights) { return load_floats(weights); }
+};
+
+/// The sums of `Rows` patches with `Vectors` vectors of columns, held in registers.
+template <class Dot, int Rows, int Vectors>
+struct RegisterTile {
+  using Input = typename Dot::Input;
+  using Weight = typename Dot::Weight;
+  static constexpr int vector_weights = lanes * Dot::depth;
+  static constexpr int step_weights = Vectors * vector_weights;
+  static constexpr bool paired = requires { Dot::load_pair; };
+
+  typename Dot::Sum sums[paired ? round_up(Rows, 2) : Rows][Vectors];
+  const Input* patches[Rows];
+
+  /// One step, on the inputs at `at`.
+  WEFT_INLINE void add_step(Index at, const Weight* weights) requires(!paired) {
+    decltype(Dot::load_weights(weights)) columns[Vectors];
+    WEFT_UNROLL
+    for (int vector = 0; vector < Vectors; ++vector)
+      columns[vector] = Dot::load_weights(weights + vector * vector_weights);
+    WEFT_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      const auto input = Dot::load_input(patches[row] + at);
+      WEFT_UNROLL
+      for (int vector = 0; vector < Vectors; ++vector)
+        sums[row][vector] = Dot::add(sums[row][vector], input, columns[vector]);
+    }
+  }
+
+  WEFT_INLINE void add_step(Index at, const Weight* weights) requires paired {
+    WEFT_UNROLL
+    for (int row = 0; row < Rows; row += 2) {
+      const auto pair = Dot::load_pair(patches[row] + at, patches[std::min(row + 1, Rows - 1)] + at);
+      WEFT_UNROLL
+      for (int vector = 0; vector < Vectors; ++vector)
+        Dot::add(sums[row][vector], sums[row + 1][vector], pair, weights + vector * vector_weights);
+    }
+  }
+
+  /// The steps of a group from `Step` on, on inputs that are already loaded.
+  template <int Step, class Group>
+  WEFT_INLINE void add_steps(const Group (&inputs)[Rows], const Weight* weights) {
+    WEFT_UNROLL
+    for (int vector = 0; vector < Vectors; ++vector) {
+      const auto column = Dot::load_weights(weights + vector * vector_weights);
+      WEFT_UNROLL
+      for (int row = 0; row < Rows; ++row)
+        sums[row][vector] = Dot::template add<Step>(sums[row][vector], inputs[row], column);
+    }
+    if constexpr (Step + 1 < Dot::group) add_steps<Step + 1>(inputs, weights + step_weights);
+  }
+
+  WEFT_INLINE void add_group(Index at, const Weight* weights) {
+    decltype(Dot::load_group(patches[0])) inputs[Rows];
+    WEFT_UNROLL
+    for (int row = 0; row < Rows; ++row) inputs[row] = Dot::load_group(patches[row] + at);
+    add_steps<0>(inputs, weights);
+  }
+
+  WEFT_INLINE void regroup() {
+    if constexpr (paired) {
+      WEFT_UNROLL
+      for (int row = 0; row < Rows; row += 2) {
+        WEFT_UNROLL
+        for (int vector = 0; vector < Vectors; ++vector)
+          Dot::regroup(sums[row][vector], sums[row + 1][vector]);
+      }
+    }
+  }
+
+  /// Each step prefetches one cache line, from `upcoming` on.
+  WEFT_INLINE void add_runs(const PanelJob& job, const std::byte* upcoming) {
+    const auto* weights = reinterpret_cast<const Weight*>(job.weights);
+    regroup();
+    for (const Index run : job.patches.runs) {
+      Index at = run / Index{sizeof(Input)};
+      const Index end = at + job.steps * Dot::depth;
+      if constexpr (requires { Dot::group; }) {
+        constexpr int stride = Dot::group * Dot::depth;
+        for (; at + stride <= end; at += stride, weights += Dot::group * step_weights) add_group(at, weights);
+      }
+      for (; at < end; at += Dot::depth, weights += step_weights) {
+        add_step(at, weights);
+        if constexpr (prefetches) WEFT_PREFETCH(std::exchange(upcoming, upcoming + line_bytes));
+      }
+    }
+    regroup();
+  }
+
+  static constexpr int line_bytes = 64;
+  static constexpr bool prefetches = Rows > 4 && step_weights * sizeof(Weight) >= line_bytes;
+};
+
+/// Multiplies as many whole tiles of `Rows` patches as the job has left, and moves it past them.
+template <class Dot, class Epilogue, int Rows, int Vectors>
+WEFT_NOINLINE void multiply_tiles(PanelJob& job) {
+  using Sums = RegisterTile<Dot, Rows, Vectors>;
+  const auto tile_lines = static_cast<std::size_t>(job.steps) * job.patches.runs.size() * Sums::line_bytes;
+  for (; job.patches.count >= Rows; job.patches.count -= Rows) {
+    Sums tile;
+    auto input = job.patches.walk;
+    WEFT_UNROLL
+    for (int row = 0; row < Rows; ++row) tile.patches[row] = input.template next<const typename Dot::Input>();
+    job.patches.walk.column = input.column;
+    job.patches.walk.offset = input.offset;
+    WEFT_UNROLL
+    for (auto& row : tile.sums) {
+      WEFT_UNROLL
+      for (int vector = 0; vector < Vectors; ++vector) row[vector] = Epilogue::start(job, vector);
+    }
+    if constexpr (sizeof(typename Dot::Input) == 1) {
+      if (job.patch_offsets != nullptr) {
+        WEFT_UNROLL
+        for (int row = 0; row < Rows; ++row) {
+          WEFT_UNROLL
+          for (auto& sum : tile.sums[row]) sum -= broadcast(job.patch_offsets[row]);
+        }
+        job.patch_offsets += Rows;
+      }
+    }
+
+    const bool ahead = Sums::prefetches && job.upcoming.size() >= tile_lines;
+    tile.add_runs(job, ahead ? job.upcoming.data() : job.weights);
+    if (ahead) job.upcoming = job.upcoming.subspan(tile_lines);
+
+    const Epilogue epilogue(job);
+    const int columns = job.columns;
+    auto output = job.output;
+    WEFT_UNROLL
+    for (int row = 0; row < Rows; ++row)
+      epilogue.finish(output.template next<typename Epilogue::Output>(), tile.sums[row], columns);
+    job.output.column = output.column;
+    job.output.offset = output.offset;
+  }
+}
+
+/// Tall tiles, then one of half the height, then single patches, which is the matrix-vector kernel.
+template <class Dot, class Epilogue, int Vectors>
+void multiply_panel(const PanelJob& whole) {
+  constexpr int rows = requires { Dot::load_pair; }
+  ? tile_rows[Vectors - 1] / 2 * 2 : tile_rows[Vectors - 1];
+  PanelJob job = whole;
+  if (job.patches.count >= rows) multiply_tiles<Dot, Epilogue, rows, Vectors>(job);
+  if (job.patches.count >= rows / 2) multiply_tiles<Dot, Epilogue, rows / 2, Vectors>(job);
+  if (job.patches.count > 0) multiply_tiles<Dot, Epilogue, 1, Vectors>(job);
+}
+
+inline constexpr int widest_panel = tile_rows.size();
+
+/// The narrowest and the widest kernel: enough for any matrix, at half the code.
+template <class Dot, class Epilogue>
+inline constexpr PanelKernels two_widths{
+    multiply_panel<Dot, Epilogue, 1>,
+    widest_panel == 2 ? multiply_panel<Dot, Epilogue, widest_panel> : nullptr, nullptr,
+    widest_panel == 4 ? multiply_panel<Dot, Epilogue, widest_panel> : nullptr};
+
+template <class Dot, class Epilogue>
+inline constexpr PanelKernels all_widths{multiply_panel<Dot, Epilogue, 1>, multiply_panel<Dot, Epilogue, 2>,
+                                         multiply_panel<Dot, Epilogue, std::min(3, widest_panel)>,
+                                         multiply_panel<Dot, Epilogue, widest_panel>};
+
+template <class Dot>
+constexpr GemmKernels describe(std::string_view name, const PanelKernels& finished,
+                               const PanelKernels& sums = {}) {
+  return {name,
+          data_type_of<typename Dot::Input>,
+          data_type_of<typename Dot::Weight>,
+          lanes,
+          Dot::depth,
+          widest_panel,
+          finished,
+          sums};
+}
+
+template <class Dot>
+inline constexpr GemmKernels byte_kernels = describe<Dot>("gemm 8-bit", all_widths<Dot, ByteEpilogue>,
+                                                          two_widths<Dot, SumEpilogue>);
+
+template <class T>
+const GemmKernels& kernels_for() {
+  if constexpr (std::same_as<T, float>) {
+    static constexpr GemmKernels kernels =
+        describe<FloatDot>("gemm float", all_widths<FloatDot, FloatEpilogue<T>>);
+    return kernels;
+  } else if constexpr (std::same_as<T, half>) {
+    static constexpr GemmKernels kernels =
+        describe<FloatDot>("gemm half", two_widths<FloatDot, FloatEpilogue<T>>);
+    return kernels;
+  } else if constexpr (sizeof(T) == 2) {
+    using Dot = std::conditional_t<sizeof(T) == 2, WordDot, T>;
+    static constexpr GemmKernels kernels = describe<Dot>("gemm 16-bit", {}, two_widths<Dot, SumEpilogue>);
+    return kernels;
+  } else {
+    return byte_kernels<std::conditional_t<sizeof(T) == 1, ByteDot, T>>;
+  }
+}
+
+template <class T>
+const GemmKernels& hybrid_kernels_for() {
+  static constexpr GemmKernels kernels =
+      describe<HybridDot>("gemm hybrid", two_widths<HybridDot, FloatEpilogue<T, true>>);
+  return kernels;
+}

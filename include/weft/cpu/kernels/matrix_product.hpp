@@ -1,0 +1,55 @@
+#pragma once
+
+#include "weft/cpu/kernels/convolution.hpp"
+
+namespace weft::inline v1::detail {
+
+/// Dense rows times the transpose of constant weights [O, I], plus a bias, with nothing rounded: the sums
+/// are floats for float or half rows, exact int32s for 8-bit rows and int64s for 16-bit ones.
+/// Copies share the packed weights; each thread needs its own.
+class MatrixProduct {
+ public:
+  /// `input` gives the rows' type and zero point.
+  MatrixProduct(const Cpu& cpu, const AnyConstView& weights, const AnyConstView& bias,
+                const TensorInfo& input)
+      : cpu_(cpu), inputs_(weights.shape()[1]), outputs_(weights.shape()[0]) {
+    const MatrixSource source{Filter::outputs_first(outputs_, {1, 1, 1}, inputs_), 0, outputs_};
+    pass_ = GemmPass(GemmWeights::make(kernels(cpu.isa(), input.type, weights.info()), source,
+                                       std::array{weights, bias}, true, cpu.allocator()));
+    const DataType sum = is_float(input.type)  ? DataType::float32
+                         : is_8bit(input.type) ? DataType::int32
+                                               : DataType::int64;
+    pass_.set_types(cpu, input, {sum}, {});
+  }
+
+  /// Enough for this many rows or fewer.
+  std::size_t scratch_bytes(Index rows) {
+    set_rows(std::max<Index>(rows, 1));
+    return static_cast<std::size_t>(pass_.worker_scratch() * cpu_.threads());
+  }
+
+  template <class Sum>
+  void multiply(Index rows, const void* input, Sum* output, std::byte* scratch) {
+    set_rows(rows);
+    pass_.run(cpu_, static_cast<const std::byte*>(input), reinterpret_cast<std::byte*>(output), scratch);
+  }
+
+ private:
+  static const GemmKernels& kernels(Isa isa, DataType input, const TensorInfo& weights) {
+    if (is_float(input)) return compact_kernels<float>(isa, weights);
+    return is_8bit(input) ? gemm_kernels<std::int8_t>(isa) : gemm_kernels<std::int16_t>(isa);
+  }
+
+  void set_rows(Index rows) {
+    if (std::exchange(rows_, rows) != rows)
+      pass_.set_geometry(PassGeometry::dense_rows(rows, inputs_, outputs_), cpu_.threads());
+  }
+
+  Cpu cpu_;
+  Index inputs_;
+  Index outputs_;
+  Index rows_ = 0;
+  GemmPass pass_;
+};
+
+}  // namespace weft::inline v1::detail

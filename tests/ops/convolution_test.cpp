@@ -1,0 +1,389 @@
+#include <Eigen/Core>
+#include <limits>
+
+#include "support/allocations.hpp"
+#include "support/backends.hpp"
+#include "support/catch.hpp"
+#include "support/conformance.hpp"
+#include "support/random.hpp"
+#include "weft/cpu/batch_matmul.hpp"
+#include "weft/cpu/conv2d.hpp"
+#include "weft/cpu/conv3d.hpp"
+#include "weft/cpu/depthwise_conv2d.hpp"
+#include "weft/cpu/fully_connected.hpp"
+#include "weft/cpu/fused.hpp"
+#include "weft/cpu/transpose_conv2d.hpp"
+#if WEFT_TEST_OPENCL
+#include "weft/opencl.hpp"
+#endif
+
+using namespace weft;
+using namespace weft::test;
+using detail::Index;
+using detail::text;
+
+namespace {
+
+template <class Params, int Axes = 2>
+Params window_params(const Vector& vector) {
+  Params params{.strides = vector.array<Axes>("strides"),
+                .pads = vector.pads<Axes>(),
+                .activation = vector.activation(),
+                .layout = vector.layout()};
+  if constexpr (requires { params.dilations; }) params.dilations = vector.array<Axes>("dilations");
+  if constexpr (requires { params.groups; }) params.groups = vector.integer("groups");
+  if constexpr (requires { params.depth_multiplier; })
+    params.depth_multiplier = vector.integer("depth_multiplier");
+  if constexpr (requires { params.output_padding; })
+    params.output_padding = vector.array<Axes>("output_padding");
+  return params;
+}
+
+void check_vector(const Subject& subject, const Vector& vector) {
+  check_expected(subject, {vector.name, {vector.input()}, {vector.input("weights"), vector.input("bias")}},
+                 {vector.output()});
+}
+
+/// Draws the tensors of random convolutions, scaled so that sums stay near 1 and seldom saturate.
+class Draw : public Random {
+ public:
+  Draw(int seed, std::initializer_list<DataType> types)
+      : Random(seed), type(types.begin()[seed % types.size()]), seed_(seed) {}
+  explicit Draw(int seed)
+      : Draw(seed, {DataType::float32, DataType::int8, DataType::uint8, DataType::float16, DataType::int16}) {
+  }
+
+  Clamp activation() { return pick({Clamp{}, Clamp{}, Clamp::relu(), Clamp::relu1(), Clamp::relu6()}); }
+  AnyTensor activations(const Shape& shape) { return tensor(info(type, shape, 1)); }
+
+  template <class Params>
+  Params window() {
+    Params params{.padding = pick({Padding::valid, Padding::same}),
+                  .activation = activation(),
+                  .layout = chance(0.2F) ? Layout::nchw : Layout::nhwc};
+    for (std::size_t axis = 0; axis < params.strides.size(); ++axis) {
+      params.strides[axis] = pick({1, 1, 2, 2, 3});
+      if constexpr (requires { params.dilations; }) params.dilations[axis] = pick({1, 1, 1, 2, 3});
+      if (params.padding == Padding::valid)
+        std::tie(params.pads.before[axis], params.pads.after[axis]) =
+            std::pair(pick({0, 0, 1, 3}), pick({0, 0, 1, 2}));
+    }
+    return params;
+  }
+
+  /// Appends weights of any kind that the type takes, and often a bias.
+  void add_filter(std::vector<AnyTensor>& weights, const Shape& shape, int output_axis) {
+    const bool floating = detail::is_float(type);
+    const float reach =
+        2 / std::sqrt(static_cast<float>(shape.size()) / static_cast<float>(shape[output_axis]));
+    TensorInfo filter =
+        info(floating && chance(0.7F) ? type : pick({DataType::int8, DataType::int8, DataType::uint8}), shape,
+             reach);
+    if (filter.type == DataType::int8 && chance(0.7F)) {
+      std::vector<float> scales(shape[output_axis]);
+      for (float& scale : scales) scale = filter.quantization.scale * real(0.5F, 1.5F);
+      filter.quantization = Quantization::per_channel(scales, output_axis);
+    }
+    weights.push_back(tensor(filter, -reach, reach));
+    const DataType bias = floating                              ? type
+                          : type == DataType::int16 && chance() ? DataType::int64
+                                                                : DataType::int32;
+    weights.push_back(chance(0.8F) ? tensor({bias, {shape[output_axis]}}) : AnyTensor());
+  }
+
+  Problem problem(const Shape& input, const Shape& weights, int output_axis) {
+    Problem problem{
+        text("seed ", seed_, ": ", type, input, " by ", weights), {activations(input)}, {}, {info(type, {})}};
+    add_filter(problem.weights, weights, output_axis);
+    return problem;
+  }
+
+  /// A random image or volume that a window of these taps fits in.
+  template <class Params>
+  Shape image(const Params& params, const detail::Volume::Position& kernel, Index channels, int most) {
+    detail::Volume volume{.batch = pick({1, 1, 2}), .channels = channels};
+    const detail::Window window = detail::make_window(params, kernel, {1, 1, 1});
+    for (std::size_t axis = 3 - params.strides.size(); axis < 3; ++axis)
+      volume.extents[axis] = window[axis].span() - 1 + edge_size(most);
+    return volume.shape(static_cast<int>(params.strides.size()) + 2, params.layout);
+  }
+
+  DataType type;
+
+ private:
+  int seed_;
+};
+
+constexpr std::initializer_list<DataType> fused_types{DataType::float32, DataType::int8, DataType::uint8,
+                                                      DataType::float16};
+
+Tensor<float> floats(const Shape& shape, std::initializer_list<float> values) {
+  return Tensor<float>::from(shape, values);
+}
+
+}  // namespace
+
+TEST_CASE("Convolutions pass the conformance vectors") {
+  for (const Vector& vector : vectors("conv2d")) check_vector(window_params<Conv2dParams>(vector), vector);
+  for (const Vector& vector : vectors("conv3d")) check_vector(window_params<Conv3dParams, 3>(vector), vector);
+  for (const Vector& vector : vectors("depthwise_conv2d"))
+    check_vector(window_params<DepthwiseConv2dParams>(vector), vector);
+  for (const Vector& vector : vectors("transpose_conv2d"))
+    check_vector(window_params<TransposeConv2dParams>(vector), vector);
+  for (const Vector& vector : vectors("fully_connected"))
+    check_vector(FullyConnectedParams{.activation = vector.activation()}, vector);
+}
+
+TEST_CASE("Conv2d agrees with the reference") {
+  for (int seed = 0; seed < 150; ++seed) {
+    Draw draw(seed);
+    auto params = draw.chance(0.25F) ? Conv2dParams{} : draw.window<Conv2dParams>();
+    params.groups = draw.pick({1, 1, 1, 2, 3});
+    const Shape weights{params.groups * draw.edge_size(130 / params.groups), draw.pick({1, 1, 2, 3}),
+                        draw.pick({1, 1, 3, 4}), draw.edge_size(33)};
+    check_against_reference(
+        params, draw.problem(draw.image(params, {1, weights[1], weights[2]}, weights[3] * params.groups, 13),
+                             weights, 0));
+  }
+}
+
+TEST_CASE("Large convolutions agree across bands and threads") {
+  const std::vector<std::pair<Shape, Shape>> shapes{
+      {{1, 45, 37, 8}, {20, 3, 3, 8}},   {{2, 3, 900, 5}, {9, 2, 3, 5}},
+      {{1, 31, 29, 24}, {70, 1, 1, 24}}, {{1, 3, 3, 320}, {400, 1, 1, 320}},
+      {{1, 9, 60, 600}, {3, 3, 3, 600}}, {{3, 6, 5, 64}, {96, 3, 3, 64}}};
+  for (int seed = 0; const auto& [input, weights] : shapes) {
+    for (int type = 0; type < 5; ++type)
+      check_against_reference(Conv2dParams{.padding = Padding::same},
+                              Draw(seed++).problem(input, weights, 0));
+  }
+}
+
+TEST_CASE("Conv3d agrees with the reference") {
+  for (int seed = 0; seed < 40; ++seed) {
+    Draw draw(seed);
+    auto params = draw.window<Conv3dParams>();
+    params.groups = draw.pick({1, 1, 2});
+    const Shape weights{draw.integer(1, 3), draw.integer(1, 2), draw.integer(1, 3), draw.edge_size(9),
+                        params.groups * draw.edge_size(17)};
+    check_against_reference(params, draw.problem(draw.image(params, {weights[0], weights[1], weights[2]},
+                                                            weights[3] * params.groups, 5),
+                                                 weights, 4));
+  }
+}
+
+TEST_CASE("DepthwiseConv2d agrees with the reference") {
+  for (int seed = 0; seed < 200; ++seed) {
+    Draw draw(seed);
+    auto params = draw.window<DepthwiseConv2dParams>();
+    params.depth_multiplier = draw.pick({1, 1, 1, 2, 5});
+    const int size = draw.pick({3, 3, 5});
+    const int channels = draw.edge_size(65 / params.depth_multiplier);
+    const Shape weights{1, size, draw.chance(0.75F) ? size : draw.integer(1, 7),
+                        channels * params.depth_multiplier};
+    check_against_reference(
+        params, draw.problem(draw.image(params, {1, weights[1], weights[2]}, channels, 33), weights, 3));
+  }
+}
+
+TEST_CASE("TransposeConv2d agrees with the reference") {
+  for (int seed = 0; seed < 80; ++seed) {
+    Draw draw(seed);
+    auto params = draw.window<TransposeConv2dParams>();
+    params.output_padding = {draw.pick({0, 0, 1}), draw.pick({0, 0, 2})};
+    if (draw.chance(0.2F)) params.output_size = {draw.integer(1, 20), draw.integer(1, 20)};
+    const Shape weights{draw.edge_size(33), draw.integer(1, 4), draw.integer(1, 5), draw.edge_size(17)};
+    check_against_reference(params, draw.problem(draw.image(params, {1, 5, 5}, weights[3], 5), weights, 0));
+  }
+}
+
+TEST_CASE("FullyConnected agrees with the reference") {
+  for (int seed = 0; seed < 100; ++seed) {
+    Draw draw(seed);
+    const FullyConnectedParams params{
+        .activation = draw.activation(), .transposed_weights = draw.chance(), .keep_dims = draw.chance()};
+    const int inputs = draw.edge_size(257) * draw.pick({1, 1, 5});
+    const int outputs = draw.edge_size(257);
+    const Shape weights = params.transposed_weights ? Shape{inputs, outputs} : Shape{outputs, inputs};
+    check_against_reference(params, draw.problem({draw.pick({1, 1, 2}), draw.edge_size(13), inputs}, weights,
+                                                 params.transposed_weights ? 1 : 0));
+  }
+}
+
+TEST_CASE("BatchMatMul agrees with the reference") {
+  for (int seed = 0; seed < 60; ++seed) {
+    Draw draw(seed, fused_types);
+    const BatchMatMulParams params{draw.chance(), draw.chance()};
+    const std::array size{draw.edge_size(17), draw.chance(0.05F) ? 0 : draw.edge_size(33),
+                          draw.edge_size(65)};
+    const Shape left{2, draw.pick({1, 3}), size[params.transpose_left ? 1 : 0],
+                     size[params.transpose_left ? 0 : 1]};
+    const Shape right{draw.pick({1, 3}), size[params.transpose_right ? 2 : 1],
+                      size[params.transpose_right ? 1 : 2]};
+    check_against_reference(params, {text("seed ", seed),
+                                     {draw.activations(left), draw.activations(right)},
+                                     {},
+                                     {draw.info(draw.type, {}, 4)}});
+  }
+}
+
+TEST_CASE("A fused residual agrees with Conv2d and Add") {
+  for (int seed = 0; seed < 48; ++seed) {
+    Draw draw(seed, fused_types);
+    const int groups = draw.pick({1, 1, 2});
+    const detail::ResidualConv2dParams params{
+        {.padding = Padding::same, .groups = groups, .activation = draw.activation()},
+        {draw.quantization(draw.type), draw.activation()}};
+    const Shape weights{groups * draw.edge_size(65), draw.pick({1, 3}), draw.pick({1, 3}),
+                        draw.edge_size(17)};
+    const Shape input{draw.integer(1, 2), draw.edge_size(25), draw.edge_size(25), groups * weights[3]};
+    Problem problem = draw.problem(input, weights, 0);
+    problem.inputs.push_back(draw.activations({input[0], input[1], input[2], weights[0]}));
+    check_against_reference(params, problem);
+  }
+}
+
+TEST_CASE("A fused bottleneck agrees with its layers") {
+  for (int seed = 0; seed < 80; ++seed) {
+    Draw draw(seed, fused_types);
+    const bool several_bands = seed >= 64;
+    const int wide = several_bands ? 200 : draw.edge_size(65);
+    const int size = draw.pick({3, 3, 3, 5, 2});
+    detail::BottleneckParams params{.expanded = draw.quantization(draw.type),
+                                    .depthwise = draw.window<DepthwiseConv2dParams>(),
+                                    .filtered = draw.quantization(draw.type),
+                                    .project = {.activation = draw.activation()}};
+    params.depthwise.layout = Layout::nhwc;
+    if (draw.chance(0.75F)) params.expand = {.activation = draw.activation()};
+    Shape input = draw.image(params.depthwise, {1, size, size}, params.expand ? draw.edge_size(9) : wide, 17);
+    if (several_bands) input = {input[0], draw.integer(30, 50), draw.integer(30, 50), input[3]};
+    Problem problem{text("seed ", seed), {draw.activations(input)}, {}, {draw.info(draw.type, {})}};
+    params.expand ? draw.add_filter(problem.weights, {wide, 1, 1, input[3]}, 0) : problem.weights.resize(2);
+    draw.add_filter(problem.weights, {1, size, size, wide}, 3);
+    draw.add_filter(problem.weights, {draw.edge_size(several_bands ? 9 : 49), 1, 1, wide}, 0);
+    if (draw.chance()) {
+      problem.inputs.push_back(draw.activations(run_reference(params, problem)[0].shape()));
+      params.add = {draw.quantization(draw.type), draw.activation()};
+    }
+    check_against_reference(params, problem);
+  }
+}
+
+TEST_CASE("Matrix products match Eigen") {
+  using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  const auto tensor = [](const Matrix& matrix) -> AnyTensor {
+    return Tensor<float>(TensorView<const float>(matrix.data(), {matrix.rows(), matrix.cols()}));
+  };
+  const Matrix left = Matrix::Random(7, 19);
+  const Matrix right = Matrix::Random(19, 23);
+  const std::vector expected{tensor(left.lazyProduct(right))};
+  check_expected(FullyConnectedParams{.transposed_weights = true},
+                 {"[I, O] weights", {tensor(left)}, {tensor(right), {}}}, expected);
+  check_expected(BatchMatMulParams{}, {"plain", {tensor(left), tensor(right)}}, expected);
+  check_expected(BatchMatMulParams{true, true},
+                 {"transposed", {tensor(left.transpose()), tensor(right.transpose())}}, expected);
+}
+
+TEST_CASE("Convolutions give the values of their definitions where no vector does") {
+  const AnyTensor pair = Tensor<std::int8_t>::from({1, 1, 1, 2}, {13, -17}, {0.5F, 3});  // 5 and -10
+  const Quantization by_channel = Quantization::per_channel({1, 0.25F}, 0);
+  const auto bytes = [](const Shape& shape, std::initializer_list<std::int8_t> values,
+                        const Quantization& quantization) -> AnyTensor {
+    return Tensor<std::int8_t>::from(shape, values, quantization);
+  };
+  check_expected(FullyConnectedParams{},
+                 {"per channel, no bias", {pair}, {bytes({2, 2}, {1, 2, 8, -4}, by_channel), {}}},
+                 {bytes({1, 2}, {-14, 21}, {1, 1})}, exact);
+  check_expected(Conv2dParams{},
+                 {"quantised, no bias", {pair}, {bytes({2, 1, 1, 2}, {1, 2, 8, -4}, by_channel), {}}},
+                 {bytes({1, 1, 1, 2}, {-14, 21}, {1, 1})}, exact);
+  check_expected(
+      DepthwiseConv2dParams{.depth_multiplier = 3, .activation = Clamp::relu6()},
+      {"multiplier 3", {floats({1, 1, 1, 2}, {1, 2})}, {floats({1, 1, 1, 6}, {1, -2, 3, 1, 2, 4}), {}}},
+      {floats({1, 1, 1, 6}, {1, 0, 3, 2, 4, 6})});
+  check_expected(Conv3dParams{.activation = Clamp::relu()},
+                 {"16-bit volume",
+                  {Tensor<std::int16_t>::from({1, 3, 1, 1, 1}, {1000, 3000, -500}, {0.5F})},
+                  {bytes({2, 1, 1, 1, 1}, {-2, 4}, {0.5F}), {}}},
+                 {Tensor<std::int16_t>::from({1, 2, 1, 1, 1}, {1250, 0}, {2})}, exact);
+  const auto halves = [](const Shape& shape, std::initializer_list<float> values) -> AnyTensor {
+    return Tensor<half>::from(shape, std::vector<half>(values.begin(), values.end()));
+  };
+  check_expected(Conv3dParams{},
+                 {"a half sum passes 65504 on the way",
+                  {halves({1, 3, 1, 1, 1}, {60000, 60000, 60000})},
+                  {halves({3, 1, 1, 1, 1}, {1, 1, -1.5}), {}}},
+                 {halves({1, 1, 1, 1, 1}, {30000})}, exact);
+  check_expected(TransposeConv2dParams{.strides = {1, 2}, .output_size = {1, 5}},
+                 {"a given output shape",
+                  {floats({1, 1, 2, 1}, {1, 10})},
+                  {floats({1, 1, 2, 1}, {2, 3}), floats({1}, {1})}},
+                 {floats({1, 1, 5, 1}, {3, 4, 21, 31, 1})});
+  const float infinity = std::numeric_limits<float>::infinity();
+  const float nan = std::numeric_limits<float>::quiet_NaN();
+  const Problem special{"NaN and infinity",
+                        {floats({1, 1, 3, 1}, {nan, infinity, -infinity})},
+                        {floats({1, 1, 1, 1}, {2}), {}}};
+  check_expected(Conv2dParams{.activation = Clamp::relu()}, special,
+                 {floats({1, 1, 3, 1}, {nan, infinity, 0})});
+  check_expected(DepthwiseConv2dParams{.activation = Clamp::relu()}, special,
+                 {floats({1, 1, 3, 1}, {nan, infinity, 0})});
+}
+
+TEST_CASE("Sums are exact at the extremes") {
+  const auto filled = []<class T>(const Shape& shape, T value,
+                                  const Quantization& quantization) -> AnyTensor {
+    return Tensor<T>::from(shape, std::vector<T>(shape.size(), value), quantization);
+  };
+  const AnyTensor weights = filled({3, 4096}, std::int8_t{-128}, {1});
+  check_expected(FullyConnectedParams{},
+                 {"8 bits", {filled({2, 4096}, std::uint8_t{255}, {1})}, {weights, {}}},
+                 {filled({2, 3}, std::uint8_t{0}, {4096 * 128, 255})}, exact);
+  check_expected(FullyConnectedParams{},
+                 {"16 bits", {filled({2, 4096}, std::int16_t{-32768}, {1})}, {weights, {}}},
+                 {filled({2, 3}, std::int16_t{16384}, {4096 * 256})}, exact);
+  Draw draw(1);
+  Problem huge_bias = draw.problem({1, 9, 9, 20}, {1, 3, 3, 20}, 3);
+  huge_bias.weights[1] = filled({20}, std::int32_t{(1 << 30) + 77}, {});
+  huge_bias.outputs[0].quantization.scale *= 1 << 14;
+  check_against_reference(DepthwiseConv2dParams{}, huge_bias);
+  Problem large_multiplier = draw.problem({1, 9, 9, 20}, {40, 1, 1, 20}, 0);
+  large_multiplier.outputs[0].quantization.scale = 1e-12F;
+  check_against_reference(Conv2dParams{}, large_multiplier);
+}
+
+TEST_CASE("A convolution on smaller shapes allocates nothing") {
+  const Tensor<std::int8_t> weights({24, 3, 3, 8}, {.scale = 1});
+  for (const Cpu& cpu : cpus()) {
+    Conv2d<std::int8_t> conv(cpu, {.strides = {2, 2}, .padding = Padding::same}, weights);
+    conv.prepare({DataType::int8, {2, 40, 900, 8}}, {DataType::int8, {2, 20, 450, 24}});
+    for (const Shape& shape : {Shape{2, 40, 900, 8}, Shape{1, 39, 21, 8}, Shape{2, 1, 899, 8},
+                               Shape{0, 5, 5, 8}, Shape{1, 40, 700, 8}}) {
+      const Tensor<std::int8_t> input(shape);
+      Tensor<std::int8_t> output(conv.output_shape(shape));
+      CHECK(count_allocations([&] { conv(input, output); }) == 0);
+    }
+  }
+}
+
+TEST_CASE("A convolution refuses what does not fit, and says why") {
+  const Cpu cpu;
+  const Tensor<float> weights({4, 3, 3, 2});
+  CHECK_THROWS_WITH(Conv2d<float>(cpu, {.strides = {0, 1}}, weights),
+                    mentions("Conv2d: a stride is 0, expected at least 1"));
+  CHECK_THROWS_WITH(Conv2d<float>(cpu, {.groups = 3}, weights),
+                    mentions("expected a multiple of the 3 groups"));
+  CHECK_THROWS_WITH(Conv2d<float>(cpu, {}, weights, Tensor<float>({5})),
+                    mentions("the bias has the shape [5], expected [4]"));
+  CHECK_THROWS_WITH(Conv2d<std::int8_t>(cpu, {}, weights),
+                    mentions("the weight tensor has the type float32"));
+  CHECK_THROWS_WITH(FullyConnected<float>(cpu, {}, weights), mentions("expected rank 2"));
+  Conv2d<float> conv(cpu, {}, weights);
+  Tensor<float> output = floats({1, 1, 1, 4}, {7, 7, 7, 7});
+  CHECK_THROWS_WITH(conv(Tensor<float>({1, 3, 3, 5}), output),
+                    mentions("the input has 5 channels, expected 2"));
+  CHECK_THROWS_WITH(conv(Tensor<float>({1, 2, 3, 2}), output), mentions("expected at least the window's 3"));
+  CHECK_THROWS_WITH(conv(Tensor<float>({1, 4, 3, 2}), output),
+                    mentions("the output has the shape [1, 1, 1, 4], expected [1, 2, 1, 4]"));
+  CHECK(output(0, 0, 0, 0) == 7);
+}
