@@ -23,13 +23,7 @@ inline std::vector<std::string> load_labels(const std::string& path, std::size_t
   std::string_view rest = file;
   detail::tracing::consume_prefix(rest, detail::tracing::byte_order_mark);
   std::vector<std::string> labels;
-  while (!rest.empty()) {
-    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-    labels.emplace_back(detail::tracing::trimmed(line));
-    rest.remove_prefix(line.size());
-    detail::tracing::consume_prefix(rest, "\r");
-    detail::tracing::consume_prefix(rest, "\n");
-  }
+  while (!rest.empty()) labels.emplace_back(detail::tracing::trimmed(detail::tracing::take_line(rest)));
   const auto named = labels.size() - std::count(labels.begin(), labels.end(), "");
   if (labels.size() != classes) std::erase(labels, "");
   detail::require<FileError>(

@@ -281,6 +281,8 @@ TEST_CASE("A capture gives the same table however it was saved") {
   const std::string array = chrome.substr(chrome.find('['), chrome.rfind(']') - chrome.find('['));
   const std::vector<std::string> forms{
       replaced(clean, "\n", "\r\n"),
+      replaced(clean, "\n", "\r"),
+      replaced(clean, "|[", "| ["),
       "\xEF\xBB\xBF" + clean,
       clean.substr(0, clean.size() - 1),
       "capturing trace... done\nTRACE:\n# tracer: nop\n#\n" + noise + clean + noise,
@@ -309,7 +311,7 @@ TEST_CASE("Chrome events may be begins and ends, or whole spans in any order") {
      "args": {"name": "other", "dur": 1, "list": [{"ph": "E"}]}},
     {"ph": "B", "pid": "app", "tid": "main", "ts": 1000, "name": "[NN_LA_PE]infer"},
     {"ph": "i", "pid": "app", "tid": "main", "ts": 1500, "name": "[NN_LA_PO]instant"},
-    {"ph": "E", "pid": "app", "tid": "main", "ts": 5000}])"));
+    {"ph": "E", "pid": "app", "tid": "main", "ts": "5000"}])"));
   CHECK(summary.tables.at(0).self_time(cpu, compute) == 1.5005);
   CHECK(summary.tables.at(0).self_time(application, execution) == 2.4995);
 }

@@ -92,21 +92,28 @@ inline void read_atrace_comment(std::string_view line, TraceData& trace) {
   }
 }
 
-/// Reads the spans and skips all else. In HTML it stops at the end of the script that holds them.
+/// Returns whether to read on. `html` says that a script has opened; its end, after a span, ends the capture.
+inline bool read_atrace_line(std::string_view line, bool& html, TraceBuilder& builder) {
+  const std::size_t script_end = html ? line.find("</script>") : std::string_view::npos;
+  line = trimmed(line.substr(0, script_end));
+  const std::size_t event = line.find(atrace_event);
+  if (line.starts_with('#')) {
+    read_atrace_comment(line, builder.data());
+  } else if (event != std::string_view::npos) {
+    read_atrace_mark(line.substr(0, event), trimmed(line.substr(event + atrace_event.size())), builder);
+  } else {
+    html = html || mentions(line, "<script");
+  }
+  return script_end == std::string_view::npos || builder.data().spans.empty();
+}
+
+/// Reads the spans, and skips all else.
 inline void read_atrace(std::istream& input, TraceBuilder& builder) {
   bool html = false;
   for (std::string buffer; std::getline(input, buffer);) {
-    const std::size_t script_end = html ? buffer.find("</script>") : std::string::npos;
-    const std::string_view line = trimmed(std::string_view(buffer).substr(0, script_end));
-    const std::size_t event = line.find(atrace_event);
-    if (line.starts_with('#')) {
-      read_atrace_comment(line, builder.data());
-    } else if (event != std::string_view::npos) {
-      read_atrace_mark(line.substr(0, event), trimmed(line.substr(event + atrace_event.size())), builder);
-    } else {
-      html = html || mentions(line, "<script");
+    for (std::string_view rest = buffer; !rest.empty();) {
+      if (!read_atrace_line(take_line(rest), html, builder)) return;
     }
-    if (script_end != std::string::npos && !builder.data().spans.empty()) return;
   }
 }
 

@@ -47,6 +47,7 @@ class ChromeReader {
       if (is_key("ph")) event_.kind = value.size() == 1 ? value.front() : '\0';
       if (is_key("pid")) event_.process = id_of(value);
       if (is_key("tid")) event_.thread = id_of(value);
+      if (is_key("ts") || is_key("dur")) quoted_number(value);
     } else if (depth_ == 1 && is_key("systemTraceEvents")) {
       std::istringstream lines(std::move(value));
       read_atrace(lines, builder_);
@@ -123,6 +124,11 @@ class ChromeReader {
       builder_.data().dropped_spans = static_cast<std::uint64_t>(whole(std::abs(value)).value_or(0));
     }
     return true;
+  }
+
+  void quoted_number(const std::string& digits) {
+    const auto value = nlohmann::json::parse(digits, nullptr, false);
+    if (value.is_number()) number(value.get<double>());
   }
 
   void add_event() {

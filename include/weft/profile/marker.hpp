@@ -55,6 +55,7 @@ struct Marker {
 };
 
 inline Marker parse_marker(std::string_view name) {
+  name = trimmed(name);
   Marker marker{.text = name};
   marker.switches = consume_prefix(name, "[SW]");
   marker.subtracts = consume_prefix(name, "[SUB]");

@@ -52,7 +52,8 @@ class Recording {
 
   void add(const DeviceSpan& span) {
     // A device's spans must stay untagged, whatever a layer is called.
-    marker_.assign(parse_marker(span.name).kind == Marker::Kind::untagged ? "" : " ").append(span.name);
+    marker_.assign(parse_marker(span.name).kind == Marker::Kind::untagged ? "" : "device: ")
+        .append(span.name);
     if (!take_room(name_cost(marker_) + name_cost(span.device))) return;
     device_spans_.push_back({.begin = since_start(span.begin),
                              .end = since_start(std::max(span.begin, span.end)),

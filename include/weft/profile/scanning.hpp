@@ -27,6 +27,17 @@ inline std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
+/// Removes the first line, which ends in LF, CRLF, CR or nothing, and returns it without that end.
+inline std::string_view take_line(std::string_view& text) {
+  const auto end =
+      std::find_if(text.begin(), text.end(), [](char byte) { return byte == '\r' || byte == '\n'; });
+  const std::string_view line(text.begin(), end);
+  text.remove_prefix(line.size());
+  consume_prefix(text, "\r");
+  consume_prefix(text, "\n");
+  return line;
+}
+
 /// The value of text that is a whole number, not negative, and nothing else.
 inline std::optional<std::int64_t> parse_count(std::string_view digits) {
   std::int64_t value = 0;

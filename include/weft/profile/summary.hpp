@@ -89,7 +89,8 @@ class Summarizer {
   TimingSummary run() && {
     CallTree tree(trace_, markers_, counted_);
     require<FileError>(!tree.calls.empty(),
-                       "the trace has no markers: no span's name starts with a tag such as [NN_LA_PO]");
+                       "the trace has no markers: expected atrace text, systrace HTML or Chrome JSON with "
+                       "names such as [NN_LA_PO]run");
     warn_of_damage(tree);
     if (by_nnapi_rules_) {
       NnapiAccount account(tree, trace_, markers_, counted_);
@@ -149,9 +150,8 @@ class Summarizer {
   }
 
   [[nodiscard]] std::string heading_of(const Call& call) const {
-    const std::string mark =
-        one_line(text("B|", trace_.tracks[call.track].process, '|', trace_.names[call.name]));
-    return mark.substr(0, mark.find_last_not_of(' ') + 1);
+    const std::string name = one_line(trace_.names[call.name]);
+    return text("B|", trace_.tracks[call.track].process, '|', trimmed(name));
   }
 
   TableData combine(const StagedTimings& stages) {
