@@ -10,7 +10,7 @@
 
 #include "weft/graph/backend.hpp"
 #include "weft/graph/custom.hpp"
-#include "weft/ops/common/operator.hpp"
+#include "weft/ops.hpp"
 #include "weft/ops/fused/bottleneck.hpp"
 #include "weft/ops/fused/residual_conv2d.hpp"
 
@@ -57,10 +57,9 @@ class Registry {
     return *this;
   }
 
-  /// Adds each operator of a list, for all its types.
-  template <class... Params>
-  Registry& add(detail::TypeList<Params...> /*operators*/) {
-    (add<Params>(), ...);
+  /// Adds every operator of the library, for all its types.
+  Registry& add_all() {
+    add_operators(detail::AllOperators{});
     return *this;
   }
 
@@ -85,6 +84,11 @@ class Registry {
     DataType type;
     detail::KernelFactory<Context> factory;
   };
+
+  template <class... Params>
+  void add_operators(detail::TypeList<Params...> /*operators*/) {
+    (add<Params>(), ...);
+  }
 
   template <class Params, class... Elements>
   void add_types(detail::TypeList<Elements...> /*types*/) {

@@ -6,14 +6,13 @@
 
 #include "weft/cpu.hpp"
 #include "weft/graph/backends/cpu_context.hpp"
-#include "weft/ops.hpp"
 
 namespace weft::inline v1 {
 
 /// The CPU kernels of every operator and type. They take minutes to compile, so call this in one source file.
 template <std::same_as<Cpu> Context>
 std::shared_ptr<const Backend> backend(const Context& cpu) {
-  return backend(cpu, Registry<Context>().add(detail::AllOperators{}).add_fusions());
+  return backend(cpu, Registry<Context>().add_all().add_fusions());
 }
 
 }  // namespace weft::inline v1

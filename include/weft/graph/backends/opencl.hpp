@@ -8,7 +8,6 @@
 
 #include "weft/graph/registry.hpp"
 #include "weft/opencl.hpp"
-#include "weft/ops.hpp"
 
 namespace weft::inline v1 {
 namespace detail {
@@ -93,7 +92,7 @@ inline std::shared_ptr<const Backend> backend(const OpenCL& gpu, Registry<OpenCL
 /// The OpenCL kernels of every operator and type.
 template <std::same_as<OpenCL> Context>
 std::shared_ptr<const Backend> backend(const Context& gpu) {
-  return backend(gpu, Registry<Context>().add(detail::AllOperators{}).add_fusions());
+  return backend(gpu, Registry<Context>().add_all().add_fusions());
 }
 
 }  // namespace weft::inline v1

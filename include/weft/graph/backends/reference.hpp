@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "weft/graph/registry.hpp"
-#include "weft/ops.hpp"
 
 namespace weft::inline v1 {
 
@@ -17,7 +16,7 @@ inline std::shared_ptr<const Backend> backend(const Reference& context, Registry
 /// The plain loops of every operator. It fuses no layers, so that it stays a check on the others.
 template <std::same_as<Reference> Context>
 std::shared_ptr<const Backend> backend(const Context& context) {
-  return backend(context, Registry<Context>().add(detail::AllOperators{}));
+  return backend(context, Registry<Context>().add_all());
 }
 
 }  // namespace weft::inline v1

@@ -19,17 +19,15 @@ namespace weft::inline v1::detail {
 /// The backends that may compute a constant, the cheapest first: the user's on the host, then the plain loops
 /// of the operators that usually prepare weights, and only then the user's devices.
 inline Backends folding_backends(const Backends& backends) {
-  using Preparations =
-      TypeList<DequantizeParams, ConvertFp16ToFp32Params, ConvertFp32ToFp16Params, TransposeParams>;
-  Backends ordered;
-  for (const bool on_host : {true, false}) {
-    for (const auto& backend : backends) {
-      if ((backend->device() == nullptr) == on_host) ordered.push_back(backend);
-    }
-    if (!on_host) break;
-    ordered.push_back(std::make_shared<RegistryBackend<Reference>>(
-        Reference{}, Registry<Reference>().add(Preparations{}), ""));
-  }
+  Registry<Reference> loops;
+  loops.add<DequantizeParams>()
+      .add<ConvertFp16ToFp32Params>()
+      .add<ConvertFp32ToFp16Params>()
+      .add<TransposeParams>();
+  Backends ordered = backends;
+  const auto devices = std::stable_partition(
+      ordered.begin(), ordered.end(), [](const auto& backend) { return backend->device() == nullptr; });
+  ordered.insert(devices, std::make_shared<RegistryBackend<Reference>>(Reference{}, std::move(loops), ""));
   return ordered;
 }
 

@@ -2,10 +2,11 @@
 
 // Offsets for blocks of known lifetimes, such that blocks alive together never overlap. The best layout is
 // NP-hard to find. A greedy one, largest block first, usually meets the lower bound; where it does not, the
-// block that reaches highest is moved to the front of the order, a few times over.
+// blocks that stick out count as twice as large in the order of the next try.
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -21,22 +22,21 @@ struct ArenaLayout {
   std::size_t bytes = 0;
 };
 
-/// The positions of the blocks, sorted by a key.
-template <class Key>
-std::vector<int> blocks_by(const std::vector<Lifetime>& blocks, const Key& key) {
-  std::vector<std::pair<Index, int>> keyed;
-  for (int block = 0; block < std::ssize(blocks); ++block) keyed.emplace_back(key(blocks[block]), block);
-  std::sort(keyed.begin(), keyed.end());
-  std::vector<int> order;
-  for (const auto& entry : keyed) order.push_back(entry.second);
+/// The positions of the keys, from that of the least.
+inline std::vector<int> ascending(const std::vector<double>& keys) {
+  std::vector<int> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int left, int right) { return keys[left] < keys[right]; });
   return order;
 }
 
 /// Goes through time, calling `end(block)` and `start(block)`. `alive` maps each last step to its blocks.
 template <class Start, class End>
 void sweep(const std::vector<Lifetime>& blocks, const Start& start, const End& end) {
+  std::vector<double> starts;
+  for (const Lifetime& block : blocks) starts.push_back(block.first);
   std::multimap<int, int> alive;
-  for (const int block : blocks_by(blocks, [](const Lifetime& lifetime) { return lifetime.first; })) {
+  for (const int block : ascending(starts)) {
     for (; !alive.empty() && alive.begin()->first < blocks[block].first; alive.erase(alive.begin())) {
       end(alive.begin()->second);
     }
@@ -116,21 +116,21 @@ inline ArenaLayout reuse_holes(const std::vector<Lifetime>& blocks) {
 }
 
 inline ArenaLayout lay_out(const std::vector<Lifetime>& blocks) {
-  constexpr int most_tries = 32;
-  constexpr double close_enough = 1.02;
+  constexpr int most_tries = 48;
+  constexpr std::size_t tolerated_share = 50;  // of the lower bound: 2%
   const auto rivals = find_rivals(blocks);
   if (!rivals) return reuse_holes(blocks);
-  const double goal = close_enough * static_cast<double>(peak_bytes(blocks));
-  std::vector<int> order =
-      blocks_by(blocks, [](const Lifetime& block) { return -static_cast<Index>(block.bytes); });
-  ArenaLayout latest = lowest_fit(blocks, *rivals, order);
-  ArenaLayout best = latest;
-  for (int tries = 1; tries<most_tries&& static_cast<double>(best.bytes)> goal; ++tries) {
-    std::stable_partition(order.begin(), order.end(), [&](int block) {
-      return latest.offsets[block] + blocks[block].bytes == latest.bytes;
-    });
-    latest = lowest_fit(blocks, *rivals, order);
-    if (latest.bytes < best.bytes) best = latest;
+  const std::size_t peak = peak_bytes(blocks);
+  const std::size_t goal = peak + peak / tolerated_share;
+  std::vector<double> ranks;
+  for (const Lifetime& block : blocks) ranks.push_back(-static_cast<double>(block.bytes));
+  ArenaLayout best{.bytes = SIZE_MAX};
+  for (int tries = 0; tries < most_tries && best.bytes > goal; ++tries) {
+    ArenaLayout layout = lowest_fit(blocks, *rivals, ascending(ranks));
+    for (std::size_t block = 0; block < blocks.size(); ++block) {
+      if (layout.offsets[block] + blocks[block].bytes > goal) ranks[block] *= 2;
+    }
+    if (layout.bytes < best.bytes) best = std::move(layout);
   }
   return best;
 }
