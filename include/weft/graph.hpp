@@ -7,5 +7,6 @@
 #include "weft/graph/custom.hpp"
 #include "weft/graph/execution.hpp"
 #include "weft/graph/graph.hpp"
+#include "weft/graph/recurrent.hpp"
 #include "weft/graph/registry.hpp"
 #include "weft/ops.hpp"

@@ -12,6 +12,7 @@
 #include "weft/io/tflite/convolution.hpp"
 #include "weft/io/tflite/elementwise.hpp"
 #include "weft/io/tflite/layout.hpp"
+#include "weft/io/tflite/recurrent.hpp"
 #include "weft/io/tflite/reduction.hpp"
 #include "weft/io/tflite/resampling.hpp"
 #include "weft/io/tflite/shapes.hpp"
@@ -23,6 +24,7 @@ inline constexpr auto builtin_families = std::to_array<std::span<const Builtin>>
     convolution_builtins,
     elementwise_builtins,
     layout_builtins,
+    recurrent_builtins,
     reduction_builtins,
     resampling_builtins,
     shape_builtins,

@@ -160,15 +160,23 @@ class Node {
   void set_outputs(const std::vector<Value>& values) const {
     check(std::ssize(values) == output_count(), "it has ", output_count(), " outputs, expected ",
           values.size());
-    for (int slot = 0; Value value : values) {
-      const OutputType declared = output_type(slot);
-      const TensorInfo found = graph().info(value);
-      check(declared.type == found.type, "output ", slot, " has the type ", declared.type, ", expected ",
-            found.type);
-      if (declared.quantization != found.quantization) value = add(CastParams{}, {value}, declared);
-      translation_.define(operator_.outputs[slot++], value);
-    }
+    for (int slot = 0; slot < output_count(); ++slot) set_output(slot, values[slot]);
   }
+
+  void set_output(int slot, Value value) const {
+    const OutputType declared = output_type(slot);
+    const TensorInfo found = graph().info(value);
+    check(declared.type == found.type, "output ", slot, " has the type ", declared.type, ", expected ",
+          found.type);
+    if (declared.quantization != found.quantization) value = add(CastParams{}, {value}, declared);
+    translation_.define(operator_.outputs[slot], value);
+  }
+
+  /// An input that holds recurrent state [batch, `size`], and what the operator leaves in it.
+  Value state(int slot, Index size, BatchAxis batch) const {
+    return translation_.state(input_index(slot), size, batch);
+  }
+  void update_state(int slot, Value value) const { translation_.update_state(input_index(slot), value); }
 
  private:
   static constexpr std::size_t longest_list = 4096;

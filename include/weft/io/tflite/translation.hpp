@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -43,6 +44,20 @@ class Translation {
     values_[index] = value;
   }
 
+  /// A variable joins the graph when it is first read, as [batch, `size`]. Any other tensor is just a value.
+  Value state(std::int32_t index, Index size, BatchAxis batch) {
+    FileTensor tensor = model_.tensor(index);
+    if (values_[index] || !tensor.is_variable) return value(index);
+    tensor.info.shape = {1, size};
+    values_[index] = graph_.variable(claim_name(variable_names_, tensor.name), std::move(tensor.info), batch);
+    return variables_[index] = values_[index];
+  }
+
+  /// Later operators, and the next run, find this value in a variable.
+  void update_state(std::int32_t index, Value value) {
+    if (variables_.contains(index)) values_[index] = value;
+  }
+
   /// Whether a value follows from constants alone, and so can serve as weights.
   bool is_fixed(Value value) const {
     return !value || graph_.layer(value.layer).kind == LayerKind::constant ||
@@ -69,6 +84,7 @@ class Translation {
     for (const std::int32_t index : model_.outputs()) {
       graph_.output(claim_name(names, model_.tensor(index).name), value(index));
     }
+    for (const auto& [index, variable] : variables_) graph_.assign(variable, values_[index]);
     for (const LayerId id : graph_.layers(LayerKind::constant)) {
       if (graph_.readers({id}).empty()) graph_.erase(id);
     }
@@ -100,6 +116,8 @@ class Translation {
   std::shared_ptr<const void> owner_;
   Graph graph_;
   std::vector<Value> values_;
+  std::map<std::int32_t, Value> variables_;
+  std::set<std::string> variable_names_;
   std::set<LayerId> fixed_operations_;
 };
 
