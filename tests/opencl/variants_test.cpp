@@ -135,6 +135,26 @@ void check_depthwise(DataType type, int kernel, int stride, std::span<const Dept
   subject.check(false);
 }
 
+void check_every_variant(DataType type) {
+  const auto program = [](const GemmVariant& variant) {
+    return std::tuple(method_of(variant), variant.rows, variant.quads, variant.depth,
+                      variant.method == GemmMethod::tiled ? variant.across : 0, variant.group());
+  };
+  if (type != int16) check_variants(residual_case(type), type, program);
+  std::set<decltype(method_of({}))> seen;
+  const std::vector<Case> cases = other_modes(type);
+  for (const GemmVariant& variant : variants_for(type)) {
+    if (!seen.insert(method_of(variant)).second) continue;
+    force(to_string(variant));
+    for (const Case& subject : cases) {
+      subject.check();
+      subject.check(false);
+    }
+  }
+  check_depthwise(type, 3, 1, DepthwiseConvolution::variants());
+  check_depthwise(type, 5, 2, DepthwiseConvolution::variants());
+}
+
 }  // namespace
 
 TEST_CASE("each method of the GEMM matches Reference") {
@@ -161,22 +181,7 @@ TEST_CASE("depthwise items of several pixels match Reference") {
 }
 
 TEST_CASE("every variant matches Reference", "[.][every-variant]") {
-  const DataType type = GENERATE(float32, float16, int8, uint8, int16);
-  const auto program = [](const GemmVariant& variant) {
-    return std::tuple(method_of(variant), variant.rows, variant.quads, variant.depth,
-                      variant.method == GemmMethod::tiled ? variant.across : 0, variant.group());
-  };
-  if (type != int16) check_variants(residual_case(type), type, program);
-  std::set<decltype(method_of({}))> seen;
-  const std::vector<Case> cases = other_modes(type);
-  for (const GemmVariant& variant : variants_for(type)) {
-    if (!seen.insert(method_of(variant)).second) continue;
-    force(to_string(variant));
-    for (const Case& subject : cases) {
-      subject.check();
-      subject.check(false);
-    }
+  for (const DataType type : {float32, float16, int8, uint8, int16}) {
+    DYNAMIC_SECTION(to_string(type)) { check_every_variant(type); }
   }
-  check_depthwise(type, 3, 1, DepthwiseConvolution::variants());
-  check_depthwise(type, 5, 2, DepthwiseConvolution::variants());
 }

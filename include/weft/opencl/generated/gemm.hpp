@@ -369,7 +369,7 @@ INLINE int output_of_row(const Block* block, int row) {
 
 INLINE int dot_bytes(int a, int b, int sum) {
 #if DOT == DP4A
-  asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
   return sum;
 #elif DOT == KHRONOS
   return sum + dot_4x8packed_ss_int(as_uint(a), as_uint(b));
@@ -515,7 +515,7 @@ INLINE void accumulate(Tile* tile, const Block* block, Team team, uint item, loc
 INLINE Sum4 mma(Sum4 sums, int2 upper, int2 lower, int first_weights, int second_weights) {
   Sum a = sums.x, b = sums.y, c = sums.z, d = sums.w;
 
-  asm volatile(MMA_INSTRUCTION " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+  __asm__ volatile(MMA_INSTRUCTION " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
       : MMA_SUM(a), MMA_SUM(b), MMA_SUM(c), MMA_SUM(d)
       : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(first_weights), "r"(second_weights));
   return (Sum4)(a, b, c, d);
