@@ -31,6 +31,16 @@ inline void warn(std::string_view message) {
   std::fprintf(stderr, "weft: warning: %s\n", one_line(message).c_str());
 }
 
+/// Returns `read()`, and makes sure that a complaint about the file's content names the file.
+auto naming_file(const std::string& path, const auto& read) {
+  try {
+    return read();
+  } catch (const FileError& error) {
+    if (std::string_view(error.what()).starts_with("cannot read")) throw;
+    detail::fail<FileError>(path, ": ", error.what());
+  }
+}
+
 inline std::string mebibytes(std::size_t bytes) {
   constexpr double mebibyte = 1 << 20;
   return fixed(static_cast<double>(bytes) / mebibyte, 2) + " MiB";

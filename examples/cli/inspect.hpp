@@ -31,7 +31,7 @@ inline std::string format_network(const Network& network, std::size_t constant_b
   std::size_t count = 0;
   for (const LayerProfile& layer : network.layers()) {
     layers.add_row({text(count++), layer.op, layer.shapes, layer.backend,
-                    layer.macs > 0 ? text(layer.macs) : "-", layer.name});
+                    layer.macs > 0 ? text(layer.macs) : "-", detail::short_layer_name(layer.name)});
     macs += layer.macs;
   }
   TextTable totals(

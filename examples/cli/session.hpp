@@ -27,7 +27,7 @@ class Stopwatch {
 
 inline Graph load_model(const Options& options) {
   const Span span(SpanLayer::runtime, SpanPhase::preparation, "load the model");
-  return prebuilt::load_tflite(options.file);
+  return naming_file(options.file, [&] { return prebuilt::load_tflite(options.file); });
 }
 
 /// A compiled model with its inputs bound.

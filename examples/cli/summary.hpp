@@ -23,12 +23,7 @@ inline void print_summary(const TimingSummary& summary, const Options& options) 
 inline TimingSummary summarize_file(const std::string& path) {
   Progress progress;
   progress.show("Reading the trace");
-  try {
-    return summarize(load_trace(path));
-  } catch (const FileError& error) {
-    if (std::string_view(error.what()).starts_with("cannot read")) throw;
-    detail::fail<FileError>(path, ": ", error.what());
-  }
+  return naming_file(path, [&] { return summarize(load_trace(path)); });
 }
 
 inline void summary_command(const Options& options) { print_summary(summarize_file(options.file), options); }

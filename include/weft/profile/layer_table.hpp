@@ -23,6 +23,9 @@ struct LayerProfile {
 
 namespace detail {
 
+/// TensorFlow's converter names a layer after all that it fused, with semicolons between. The first will do.
+inline std::string short_layer_name(const std::string& name) { return name.substr(0, name.find(';', 1)); }
+
 inline std::string layer_rate(const LayerProfile& layer) {
   const double nanoseconds = layer.milliseconds * nanoseconds_per_millisecond;
   if (nanoseconds <= 0) return "-";
@@ -56,7 +59,7 @@ inline std::string format_layers(std::span<const LayerProfile> layers) {
     const double share = total.milliseconds > 0 ? percent * layer.milliseconds / total.milliseconds : 0;
     table.add_row({number, layer.op, layer.shapes, layer.backend, layer.variant,
                    detail::fixed(layer.milliseconds, 3), detail::fixed(share, 1) + "%",
-                   detail::layer_rate(layer), layer.name});
+                   detail::layer_rate(layer), detail::short_layer_name(layer.name)});
   };
   for (std::size_t index = 0; index < layers.size(); ++index) add_row(detail::text(index), layers[index]);
   add_row("", total);
