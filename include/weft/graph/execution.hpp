@@ -37,11 +37,14 @@ class Execution {
     adopt(network.plan_);
   }
 
-  /// The view has the input's type, and its quantisation or none. A new shape resizes the input.
-  void bind_input(const PortKey& input, const AnyConstView& view) {
-    const std::size_t position = input.find(input_ports_, "input");
+  /// The view has the input's type, and its quantisation or none. A new shape resizes the input. A view that
+  /// `output` returned is copied at once, since the next run ends its life.
+  void bind_input(const PortKey& key, const AnyConstView& view) {
+    const std::size_t position = key.find(input_ports_, "input");
+    const bool fed_back = is_result(view.data());
     bind(inputs_[position], input_ports_[position], view);
     resize(position, view.shape());
+    if (fed_back) detail::copy_view(view, input(position));
   }
 
   void bind_input(const PortKey& input, const DeviceBindable auto& on_device) {
@@ -203,6 +206,12 @@ class Execution {
     detail::fail("the tensor for \"", port.name, "\" is in other ", given.api, " memory than the network's");
   }
 
+  bool is_result(const void* data) const {
+    return frame_.host_arena().holds(data) ||
+           std::any_of(outputs_.begin(), outputs_.end(),
+                       [&](const detail::Binding& output) { return output.buffers(data); });
+  }
+
   /// Returns whether the shape is new.
   bool resize(std::size_t input, const Shape& shape) {
     if (input_ports_[input].info.shape == shape) return false;
@@ -239,8 +248,7 @@ class Execution {
       const auto overlaps = [&](const detail::Binding& output) {
         return input.outside().overlaps(output.outside());
       };
-      input.attach_input(frame_, input.outside().overlaps(frame_.host_arena()) ||
-                                     std::any_of(outputs_.begin(), outputs_.end(), overlaps));
+      input.attach_input(frame_, std::any_of(outputs_.begin(), outputs_.end(), overlaps));
     }
     frame_.bind();
     attached_ = true;

@@ -2,7 +2,7 @@
 
 // Offsets for blocks of known lifetimes, such that blocks alive together never overlap. The best layout is
 // NP-hard to find. A greedy one, largest block first, usually meets the lower bound; where it does not, the
-// blocks that stick out count as twice as large in the order of the next try.
+// blocks that stick out count as larger in the order of the next try.
 
 #include <algorithm>
 #include <cstddef>
@@ -10,6 +10,7 @@
 #include <map>
 #include <numeric>
 #include <optional>
+#include <random>
 #include <utility>
 #include <vector>
 
@@ -116,8 +117,9 @@ inline ArenaLayout reuse_holes(const std::vector<Lifetime>& blocks) {
 }
 
 inline ArenaLayout lay_out(const std::vector<Lifetime>& blocks) {
-  constexpr int most_tries = 48;
-  constexpr std::size_t tolerated_share = 50;  // of the lower bound: 2%
+  constexpr std::size_t least_tries = 16;
+  constexpr std::size_t most_placements = 4096;  // about a millisecond
+  constexpr std::size_t tolerated_share = 50;    // of the lower bound: 2%
   const auto rivals = find_rivals(blocks);
   if (!rivals) return reuse_holes(blocks);
   const std::size_t peak = peak_bytes(blocks);
@@ -125,10 +127,13 @@ inline ArenaLayout lay_out(const std::vector<Lifetime>& blocks) {
   std::vector<double> ranks;
   for (const Lifetime& block : blocks) ranks.push_back(-static_cast<double>(block.bytes));
   ArenaLayout best{.bytes = SIZE_MAX};
-  for (int tries = 0; tries < most_tries && best.bytes > goal; ++tries) {
+  std::minstd_rand random;  // so that the orders do not go round in a circle
+  const auto boost = [&] { return 1 + 2 * static_cast<double>(random()) / std::minstd_rand::max(); };
+  for (std::size_t tries = 0;
+       best.bytes > goal && (tries < least_tries || tries * blocks.size() < most_placements); ++tries) {
     ArenaLayout layout = lowest_fit(blocks, *rivals, ascending(ranks));
     for (std::size_t block = 0; block < blocks.size(); ++block) {
-      if (layout.offsets[block] + blocks[block].bytes > goal) ranks[block] *= 2;
+      if (layout.offsets[block] + blocks[block].bytes > goal) ranks[block] *= boost();
     }
     if (layout.bytes < best.bytes) best = std::move(layout);
   }

@@ -18,6 +18,9 @@ class Binding {
   bool is_bound() const { return kind_ != Kind::unbound; }
   const Location& outside() const { return outside_; }
 
+  /// Whether a tensor lies in the host buffer.
+  bool buffers(const void* data) const { return buffer_.holds(data); }
+
   void unbind() { kind_ = Kind::unbound; }
 
   /// Returns whether anything changed.

@@ -81,10 +81,7 @@ class Frame {
             {plan_->infos[tensor], block.memory, block.offset + place.offset}};
   }
 
-  Location host_arena() const {
-    const Storage& arena = arenas_[host_space];
-    return Location::on_host(arena.memory(), {DataType::uint8, {arena.bytes()}});
-  }
+  const Storage& host_arena() const { return arenas_[host_space]; }
 
  private:
   struct Address {

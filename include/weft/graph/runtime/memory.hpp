@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <span>
@@ -40,7 +41,11 @@ class Storage {
   }
 
   void* memory() const { return memory_.get(); }
-  std::size_t bytes() const { return bytes_; }
+
+  /// For host memory.
+  bool holds(const void* data) const {
+    return reinterpret_cast<std::uintptr_t>(data) - reinterpret_cast<std::uintptr_t>(memory()) < bytes_;
+  }
 
  private:
   std::shared_ptr<void> memory_;

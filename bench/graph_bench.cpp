@@ -1,0 +1,53 @@
+// What the graph itself costs: compiling, by the number of layers, and a run, for each layer.
+
+#include <benchmark/benchmark.h>
+
+#include <cstdint>
+
+#include "backends/backends.hpp"
+#include "weft/cpu/context.hpp"
+#include "weft/graph.hpp"
+
+namespace {
+
+/// Residual blocks of four layers each, on tensors so small that the kernels take almost no time.
+weft::Graph residual_chain(std::int64_t layers) {
+  weft::Graph graph;
+  weft::Value flow = graph.input<float>("x", {1, 1, 1, 8});
+  const weft::Value weights = graph.constant(weft::Tensor<float>({8, 1, 1, 8}));
+  for (std::int64_t layer = 0; layer < layers; layer += 4) {
+    const weft::Value branch =
+        graph.add(weft::ActivationParams{}, graph.add(weft::Conv2dParams{}, flow, weights));
+    flow = graph.add(weft::AbsParams{}, graph.add(weft::AddParams{}, flow, branch));
+  }
+  graph.output("y", flow);
+  return graph;
+}
+
+void graph_compile(benchmark::State& state) {
+  const weft::Graph graph = residual_chain(state.range(0));
+  const weft::Backends backends{prebuilt::backend(weft::Cpu())};
+  for ([[maybe_unused]] const auto iteration : state) {
+    const weft::Execution execution(weft::compile(graph, backends));
+    benchmark::DoNotOptimize(execution.arena_bytes());
+  }
+}
+
+void graph_run_abs_chain(benchmark::State& state) {
+  weft::Graph graph;
+  weft::Value flow = graph.input<float>("x", {16});
+  for (std::int64_t layer = 0; layer < state.range(0); ++layer) flow = graph.add(weft::AbsParams{}, flow);
+  graph.output("y", flow);
+  weft::Execution execution(weft::compile(graph, {prebuilt::backend(weft::Cpu())}));
+  const weft::Tensor<float> x({16});
+  for ([[maybe_unused]] const auto iteration : state) {
+    execution.bind_input(0, x);
+    execution.run();
+    benchmark::DoNotOptimize(execution.output<float>(0).data());
+  }
+}
+
+BENCHMARK(graph_compile)->Arg(1'000)->Arg(10'000)->Unit(benchmark::kMillisecond);
+BENCHMARK(graph_run_abs_chain)->Arg(1)->Arg(101);
+
+}  // namespace
