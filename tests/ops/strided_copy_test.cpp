@@ -376,8 +376,8 @@ TEST_CASE("Block operators agree with the reference") {
 TEST_CASE("Copies that are cut into blocks and shared by threads agree with the reference") {
   for_each_trial(4, [](Trial& trial) {
     trial.check(ReshapeParams{{-1}}, {{3, 50'001}});
-    trial.check(TransposeParams{}, {{301, 517}});
-    trial.check(TransposeParams{}, {{3, 50'001}});
+    trial.check(TransposeParams{}, {{257, 531}});
+    trial.check(TransposeParams{}, {{3, 49'153}});
     trial.check(TransposeParams{}, {{40'001, 4}});
     trial.check(PadParams{.pads = {{0, 1, 0}, {0, 2, 4}}, .value = 1}, {{70, 70, 24}});
     trial.check(PadParams{.pads = {{1, 0}, {8, 0}}, .value = 1}, {{2, 8193}});

@@ -12,14 +12,15 @@ namespace weft::inline v1::detail {
 class ChannelsLastCopies {
  public:
   /// Places the copies after `scratch_bytes` of the kernel's own, and returns the size of it all.
-  std::size_t plan(const Cpu& /*cpu*/, const ChannelsLastTensors& tensors, std::size_t scratch_bytes) {
+  std::size_t plan(const Cpu& cpu, const ChannelsLastTensors& tensors, std::size_t scratch_bytes) {
     BufferLayout layout;
     layout.add(static_cast<Index>(scratch_bytes));
     copies_.clear();
     copies_.reserve(tensors.inputs().size() + tensors.outputs().size());
     for (const ChannelsLastTensors::Transposition& item : tensors.transpositions()) {
       const TensorInfo& info = tensors.info(item);
-      copies_.push_back({item, CopyPlan(item.copy, info.type), layout.add(static_cast<Index>(info.bytes()))});
+      copies_.push_back(
+          {item, CopyPlan(cpu.isa(), item.copy, info.type), layout.add(static_cast<Index>(info.bytes()))});
     }
     inputs_.resize(tensors.inputs().size());
     outputs_.resize(tensors.outputs().size());

@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstdint>
 #include <cstdlib>
-#include <cstring>
 
 #include "weft/core/strided_copy.hpp"
 #include "weft/cpu/context.hpp"
-#include "weft/cpu/kernels/plane_loops.hpp"
+#include "weft/cpu/kernels/transpose.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -17,7 +15,7 @@ namespace weft::inline v1::detail {
 inline constexpr Index copy_grain_bytes = 64 * 1024;
 
 /// A `StridedCopy` made ready to run on the host. Its contiguous run becomes the cell of a `Plane` of two
-/// more axes, and the plane is cut into blocks that fit the first-level cache. Blocks are the unit of work.
+/// more axes, and the plane is cut into blocks that fit the cache. Blocks are the unit of work.
 class CopyPlan {
  public:
   /// What a fill reads: its element, repeated.
@@ -25,10 +23,8 @@ class CopyPlan {
 
   enum class Source { tensor, pattern };
 
-  CopyPlan() = default;
-
   /// The copy is not empty, and has its axes in the order of the target.
-  CopyPlan(const StridedCopy& copy, DataType type, Source source = Source::tensor) : outer_(copy) {
+  CopyPlan(Isa isa, const StridedCopy& copy, DataType type, Source source = Source::tensor) : outer_(copy) {
     const auto element = static_cast<Index>(size_of(type));
     const bool fills = source == Source::pattern;
     bytes_ = copy.size() * element;
@@ -37,29 +33,36 @@ class CopyPlan {
     if (outer_.rank > 0 && innermost().from_stride == run.from_stride && innermost().to_stride == element) {
       run = take(outer_.rank - 1);
     }
-    if (outer_.rank == 0 || run.extent * element > block_bytes) {
-      plan_row(run, fills);
+    is_row_ = outer_.rank == 0 || run.extent * element > block_bytes;
+    if (is_row_) {
+      plane_ = {.columns = run, .cell = element};
+      columns_.step = copy_grain_bytes / element;
+      loop_ = fills ? fill_row : copy_row;
     } else {
-      plan_cells(run.extent * element, fills);
+      plan_cells(isa, run.extent * element, fills);
     }
-    column_blocks_ = divide_up(plane_.columns.extent, block_columns_);
-    plane_blocks_ = divide_up(plane_.rows.extent, block_rows_) * column_blocks_;
-    blocks_ = outer_.size() * plane_blocks_;
+    rows_.divide(plane_.rows.extent);
+    columns_.divide(plane_.columns.extent);
+    blocks_ = outer_.size() * rows_.count * columns_.count;
   }
 
   Index bytes() const { return bytes_; }
   Index blocks() const { return blocks_; }
+  /// Whether it writes long runs, which share few cache lines with those of another copy.
+  bool is_row() const { return is_row_; }
 
   /// Copies blocks `first` up to `last`.
   void run(const std::byte* from, std::byte* to, Index first, Index last) const {
     if (first == last) return;
     if (blocks_ == 1) return loop_(plane_, from + outer_.from_offset, to + outer_.to_offset);
-    Index block = first % plane_blocks_;
+    const Index plane_blocks = rows_.count * columns_.count;
+    Index block = first % plane_blocks;
     Index left = last - first;
-    outer_.for_each(outer_.rank, first / plane_blocks_, divide_up(last, plane_blocks_),
+    outer_.for_each(outer_.rank, first / plane_blocks, divide_up(last, plane_blocks),
                     [&](Index source, Index target) {
-                      for (; block < plane_blocks_ && left > 0; ++block, --left)
-                        run_block(block, from + source, to + target);
+                      const Index count = std::min(plane_blocks - block, left);
+                      run_in_plane(from + source, to + target, block, block + count);
+                      left -= count;
                       block = 0;
                     });
   }
@@ -74,6 +77,24 @@ class CopyPlan {
   static constexpr Index block_bytes = 8 * 1024;
   /// The width of a block whose rows and columns swap roles between the source and the target.
   static constexpr Index crossing_columns = 32;
+  /// The side of a block of vector tiles.
+  static constexpr Index tiled_side = 256;
+
+  /// How one side of the plane is cut into blocks.
+  struct Cut {
+    Index step = 1;
+    /// A last block that would be shorter than this joins the one before it.
+    Index least = 1;
+    Index count = 1;
+
+    void divide(Index extent) { count = (extent - least) / step + 1; }
+
+    /// Narrows the axis to blocks `first` up to `last`, and returns where they start.
+    Index narrow(StridedCopy::Axis& axis, Index first, Index last) const {
+      axis.extent = (last == count ? axis.extent : last * step) - first * step;
+      return first * step;
+    }
+  };
 
   const StridedCopy::Axis& innermost() const { return outer_.axes[outer_.rank - 1]; }
 
@@ -87,19 +108,14 @@ class CopyPlan {
   /// Removes an outer axis. Past the last there are axes of extent 1.
   StridedCopy::Axis take(int index) {
     if (index < 0) return {};
-    std::rotate(outer_.axes.begin() + index, outer_.axes.begin() + index + 1,
-                outer_.axes.begin() + outer_.rank);
-    return outer_.axes[--outer_.rank];
+    const StridedCopy::Axis axis = outer_.axes[index];
+    std::copy(outer_.axes.begin() + index + 1, outer_.axes.begin() + outer_.rank,
+              outer_.axes.begin() + index);
+    --outer_.rank;
+    return axis;
   }
 
-  /// For a run that is alone or longer than a block, and is itself cut into blocks.
-  void plan_row(const StridedCopy::Axis& run, bool fills) {
-    plane_ = {.columns = run, .cell = run.to_stride};
-    block_columns_ = copy_grain_bytes / plane_.cell;
-    loop_ = fills ? fill_row : copy_row;
-  }
-
-  void plan_cells(Index cell, bool fills) {
+  void plan_cells(Isa isa, Index cell, bool fills) {
     plane_.cell = cell;
     plane_.columns = take(outer_.rank - 1);
     const int crossing = axis_closer_in_source();
@@ -108,12 +124,13 @@ class CopyPlan {
                 ? copy_cells<SteppedRun<0>>
                 : for_run_length(cell, []<class Run>(Run) -> PlaneLoop { return copy_cells<Run>; });
     if (crossing < 0) return fit_blocks(plane_.columns.extent);
-    fit_blocks(std::max<Index>(crossing_columns, block_bytes / (cell * plane_.rows.extent)));
-    if (plane_.rows.from_stride != cell || plane_.columns.to_stride != cell) return;
-    if (cell == 1) plan_transpose<std::uint8_t>();
-    if (cell == 2) plan_transpose<std::uint16_t>();
-    if (cell == 4) plan_transpose<std::uint32_t>();
-    if (cell == 8) plan_transpose<std::uint64_t>();
+    fit_blocks(std::max(crossing_columns, block_bytes / (cell * plane_.rows.extent)));
+
+    const TransposeLoop transpose = choose_transpose(isa, plane_);
+    if (transpose.run == nullptr) return;
+    loop_ = transpose.run;
+    rows_ = {round_up(rows_.step, tiled_side), transpose.rows};
+    columns_ = {round_up(columns_.step, tiled_side), transpose.columns};
   }
 
   /// The outer axis that is closest together in the source, if it is closer than the columns are. Else -1.
@@ -133,41 +150,34 @@ class CopyPlan {
   void fit_blocks(Index most_columns) {
     const Index footprint = std::max(plane_.cell, std::min<Index>(plane_.columns.to_stride, cache_line));
     const Index cells = block_bytes / footprint;
-    block_columns_ = std::min({plane_.columns.extent, most_columns, cells});
-    block_rows_ = cells / block_columns_;
+    columns_.step = std::min({plane_.columns.extent, most_columns, cells});
+    rows_.step = cells / columns_.step;
   }
 
-  template <class Word>
-  void plan_transpose() {
-    if (const PlaneLoop narrow = Transposer<Word>::narrow_loop(plane_)) {
-      loop_ = narrow;
-    } else if (std::min(plane_.rows.extent, plane_.columns.extent) >= Transposer<Word>::width) {
-      loop_ = Transposer<Word>::tiles;
-      block_rows_ = block_columns_ = Transposer<Word>::side;
+  /// The blocks of a row go as one run, since `memcpy` is faster the more it is given.
+  void run_in_plane(const std::byte* from, std::byte* to, Index first, Index last) const {
+    if (rows_.count * columns_.count == 1) return loop_(plane_, from, to);
+    const Index together = is_row_ ? last - first : 1;
+    for (Index block = first; block < last; block += together) {
+      const Index down = block / columns_.count;
+      const Index across = block % columns_.count;
+      Plane part = plane_;
+      const Index row = rows_.narrow(part.rows, down, down + 1);
+      const Index column = columns_.narrow(part.columns, across, across + together);
+      loop_(part, from + row * part.rows.from_stride + column * part.columns.from_stride,
+            to + row * part.rows.to_stride + column * part.columns.to_stride);
     }
-  }
-
-  void run_block(Index block, const std::byte* from, std::byte* to) const {
-    if (plane_blocks_ == 1) return loop_(plane_, from, to);
-    const Index row = block / column_blocks_ * block_rows_;
-    const Index column = block % column_blocks_ * block_columns_;
-    Plane part = plane_;
-    part.rows.extent = std::min(block_rows_, plane_.rows.extent - row);
-    part.columns.extent = std::min(block_columns_, plane_.columns.extent - column);
-    loop_(part, from + row * part.rows.from_stride + column * part.columns.from_stride,
-          to + row * part.rows.to_stride + column * part.columns.to_stride);
   }
 
   /// The axes around the plane, in bytes.
   StridedCopy outer_;
   Plane plane_;
   PlaneLoop loop_ = nullptr;
-  Index block_rows_ = 1;
-  Index block_columns_ = 1;
-  Index column_blocks_ = 1;
-  Index plane_blocks_ = 1;
+  Cut rows_;
+  Cut columns_;
   Index blocks_ = 0;
   Index bytes_ = 0;
+  bool is_row_ = false;
 };
 
 }  // namespace weft::inline v1::detail

@@ -27,9 +27,11 @@ class MoveKernel {
     Index bytes = 0;
     for (const Move& move : planner_.list().moves()) {
       const auto source = move.input == Move::fill ? CopyPlan::Source::pattern : CopyPlan::Source::tensor;
-      steps_.push_back({CopyPlan(move.copy, type, source), move.input, move.output});
+      steps_.push_back({CopyPlan(cpu_.isa(), move.copy, type, source), move.input, move.output});
       bytes += steps_.back().plan.bytes();
     }
+    take_turns_ = steps_.size() > 1 && std::any_of(steps_.begin(), steps_.end(),
+                                                   [](const Step& step) { return !step.plan.is_row(); });
     const Index slice_bytes = std::max(least_slice_bytes, least_bytes_per_move * std::ssize(steps_));
     slices_ = divide_up(bytes, slice_bytes);
     grain_ = divide_up(copy_grain_bytes, slice_bytes);
@@ -37,7 +39,7 @@ class MoveKernel {
 
   void run(const Call<Cpu>& call) const {
     parallel_for(cpu_, slices_, grain_, [&](Index first, Index last, int /*worker*/) {
-      if (steps_.size() == 1) return run_slices(call, first, last);
+      if (!take_turns_) return run_slices(call, first, last);
       for (Index slice = first; slice < last; ++slice) run_slices(call, slice, slice + 1);
     });
   }
@@ -69,6 +71,7 @@ class MoveKernel {
   CopyPlan::Pattern pattern_{};
   Index slices_ = 0;
   Index grain_ = 1;
+  bool take_turns_ = false;
 };
 
 }  // namespace weft::inline v1::detail

@@ -1,0 +1,25 @@
+// The shuffles of zips.hpp, for vectors of more than 16 bytes.
+
+template <int Span>
+WEFT_INLINE Ints load_spans(const std::byte* source, Index stride) {
+  if constexpr (Span < sizeof(Ints)) return load_lanes(source, stride);
+  Ints values;
+  std::memcpy(&values, source, sizeof values);
+  return values;
+}
+
+WEFT_INLINE void store_bytes(std::byte* target, Ints values) { std::memcpy(target, &values, sizeof values); }
+
+template <class Word, int Width, int Half, int... Lane>
+WEFT_INLINE Ints zip(Ints a, Ints b, std::integer_sequence<int, Lane...> /*lanes*/) {
+  using Words [[gnu::vector_size(sizeof(Ints))]] = Word;
+  constexpr int count = sizeof...(Lane);
+  return Ints(__builtin_shufflevector(
+      Words(a), Words(b), (Lane % 2 * count + Lane / Width * Width + (Half * Width + Lane % Width) / 2)...));
+}
+
+template <class Word, int Span, int Half>
+WEFT_INLINE Ints zip(Ints a, Ints b) {
+  return zip<Word, Span / sizeof(Word), Half>(a, b,
+                                              std::make_integer_sequence<int, sizeof(Ints) / sizeof(Word)>{});
+}
