@@ -218,6 +218,11 @@ def matrix_cases() -> Iterator[Case]:
     yield Case(
         "FULLY_CONNECTED computed weights", op("FULLY_CONNECTED", data((2, 9)), data((3, 9)), weights([3]))
     )
+    x, signed = data((2, 9)), weights((3, 9), W8)
+    assert signed.values is not None
+    mislabelled = constant(signed.values.view(np.uint8), Type(np.uint8, W8.scales))
+    early_hybrid = op("FULLY_CONNECTED", x, mislabelled, None)
+    yield Case("FULLY_CONNECTED early hybrid", early_hybrid, in_float(op("FULLY_CONNECTED", x, signed, None)))
     for block in (1, 4):
         matrix = sparse((6, 16), block)
         dense = op("FULLY_CONNECTED", x := data((2, 16)), op("DENSIFY", matrix), None)

@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
 #include "weft/io/tflite/node.hpp"
@@ -25,19 +24,9 @@ inline std::array<int, 2> window_strides(const Node& node) {
   return {node.option(WindowFields::stride_height), node.option(WindowFields::stride_width)};
 }
 
-/// Input, weights and bias. Early hybrid models declare their signed weights as uint8.
+/// Input, weights and bias.
 inline std::vector<Value> weighted_inputs(const Node& node) {
-  node.check<Unsupported>(node.is_fixed(1) && node.is_fixed(2),
-                          "the weights are computed as the model runs, expected constants");
-  Value weights = node.input(1);
-  if (is_float(node.info(0).type) && node.info(1).type == DataType::uint8 && node.is_constant(1)) {
-    const Layer stored = node.graph().layer(weights.layer);
-    TensorInfo info = stored.outputs.front();
-    info.type = DataType::int8;
-    info.quantization.zero_point = 0;
-    weights = node.graph().constant(AnyConstView(stored.data.get(), info), stored.data, stored.name);
-  }
-  return {node.input(0), weights, node.optional_input(2)};
+  return {node.input(0), node.weights(1), node.weights(2)};
 }
 
 /// How often `part` channels go into `whole`.

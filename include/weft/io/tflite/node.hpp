@@ -72,6 +72,20 @@ class Node {
     return values;
   }
 
+  /// An optional input that the operator packs. Early hybrid models declare their signed weights as uint8.
+  Value weights(int slot) const {
+    if (!has_input(slot)) return {};
+    check<Unsupported>(is_fixed(slot), "input ", slot,
+                       " is computed as the model runs, expected constant weights");
+    if (!is_float(info(0).type) || info(slot).type != DataType::uint8 || !is_constant(slot))
+      return input(slot);
+    const Layer stored = graph().layer(input(slot).layer);
+    TensorInfo signed_info = stored.outputs.front();
+    signed_info.type = DataType::int8;
+    signed_info.quantization.zero_point = 0;
+    return graph().constant(AnyConstView(stored.data.get(), signed_info), stored.data, stored.name);
+  }
+
   /// The shape of an input that must have this rank.
   Shape shape(int slot, int rank) const {
     const Shape found = shape(slot);

@@ -23,15 +23,7 @@ struct LstmFields {
 inline constexpr int lstm_state_slot = 1 + lstm::norm_weights[lstm::input_gate];
 
 inline Value lstm_weight(const Node& node, int position) {
-  const int slot = 1 + position + (1 + position >= lstm_state_slot ? 2 : 0);
-  if (!node.has_input(slot)) return {};
-  node.check<Unsupported>(node.is_fixed(slot), lstm::weight_names[position],
-                          " is computed as the model runs, expected a constant");
-  if (!is_float(node.info(0).type) || node.info(slot).type != DataType::uint8) return node.input(slot);
-  // Early hybrid models call their signed weights uint8.
-  const AnyConstView stored = node.constant(slot);
-  return node.graph().constant(
-      AnyConstView(stored.data(), {DataType::int8, stored.shape(), {.scale = stored.quantization().scale}}));
+  return node.weights(1 + position + (1 + position >= lstm_state_slot ? 2 : 0));
 }
 
 inline LstmActivation lstm_activation(const Node& node) {
