@@ -28,9 +28,10 @@ inline void fuse_bottleneck(Rewriter& rewriter, LayerId id) {
       inputs.insert(inputs.end(), stage->inputs.begin() + 1, stage->inputs.end());
     return inputs;
   };
-  const BottleneckParams pair{.depthwise = *depthwise,
-                              .filtered = graph.info(filtered).quantization,
-                              .project = *last.get_if<Conv2dParams>()};
+  BottleneckParams pair;
+  pair.depthwise = *depthwise;
+  pair.filtered = graph.info(filtered).quantization;
+  pair.project = *last.get_if<Conv2dParams>();
   if (const auto* const expand = rewriter.sole_producer<Conv2dParams>(expanded);
       fits(expand, expanded.layer)) {
     BottleneckParams block = pair;
