@@ -159,6 +159,19 @@ TEST_CASE("Large convolutions agree across bands and threads") {
   }
 }
 
+TEST_CASE("Float 3x3 convolutions, which may take Winograd's way, agree with the reference") {
+  for (int seed = 0; seed < 24; ++seed) {
+    Draw draw(seed, {DataType::float32});
+    auto params = draw.window<Conv2dParams>();
+    params.strides = params.dilations = {1, 1};
+    const Shape weights{15 + draw.edge_size(65), 3, 3, 15 + draw.edge_size(65)};
+    Problem problem = draw.problem(draw.image(params, {1, 8, 8}, weights[3], 17), weights, 0);
+    if (seed % 4 == 0)
+      problem.inputs[0].as<float>().data()[draw.integer(0, 999)] = std::numeric_limits<float>::infinity();
+    check_against_reference(params, problem);
+  }
+}
+
 TEST_CASE("Conv3d agrees with the reference") {
   for (int seed = 0; seed < 40; ++seed) {
     Draw draw(seed);

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "weft/cpu/kernels/convolution.hpp"
+#include "weft/cpu/kernels/winograd.hpp"
 #include "weft/ops/conv2d.hpp"
 
 namespace weft::inline v1::detail {
 
 template <class T>
 struct Implementation<Conv2dParams, T, Cpu> {
-  using Kernel = ChannelsLast<ConvolutionKernel<Conv2dParams, T>>;
+  using Kernel = ChannelsLast<Conv2dKernel<T>>;
 };
 
 }  // namespace weft::inline v1::detail

@@ -3,7 +3,7 @@
 // The operators that a graph makes by fusing layers.
 
 #include "weft/cpu/kernels/bottleneck.hpp"
-#include "weft/cpu/kernels/convolution.hpp"
+#include "weft/cpu/kernels/winograd.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -31,7 +31,7 @@ class ResidualConvolutionKernel {
   std::string_view variant() const { return convolution_.variant(); }
 
  private:
-  ConvolutionKernel<Conv2dParams, T> convolution_;
+  Conv2dKernel<T> convolution_;
   ResidualAdd add_;
   ResidualAdder adder_;
 };

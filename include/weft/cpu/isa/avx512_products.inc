@@ -17,6 +17,21 @@ struct ByteDot : IntegerDot<std::uint8_t, std::int8_t> {
     __asm__("vpdpbusd {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(input), "v"(weights));
     return sum;
   }
+
+  WEFT_INLINE static Ints add_lanes(Ints sum, Ints inputs, Ints weights) { return add(sum, inputs, weights); }
+
+  /// Each row is loaded into all four quarters, from which a masked shuffle picks the quarter's own bytes.
+  WEFT_INLINE static Ints interleave(const std::uint8_t* const (&rows)[3]) {
+    const Ints own_byte = Ints{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} * 0x01010101;
+    const auto row = [&](int index) {
+      return _mm_loadu_si128(reinterpret_cast<const __m128i*>(rows[index]));
+    };
+    __m512i bytes = _mm512_shuffle_epi8(_mm512_broadcast_i32x4(row(0)), __m512i(own_byte));
+    bytes = _mm512_mask_shuffle_epi8(bytes, 0x2222222222222222, _mm512_broadcast_i32x4(row(1)),
+                                     __m512i(own_byte));
+    return Ints(_mm512_mask_shuffle_epi8(bytes, 0x4444444444444444, _mm512_broadcast_i32x4(row(2)),
+                                         __m512i(own_byte)));
+  }
 };
 
 WEFT_INLINE Ints pack_bytes(const Ints (&values)[4], Ints zero_points, Ints lowest) {

@@ -1,13 +1,16 @@
+WEFT_INLINE Ints repeat_byte(int value) {
+  return broadcast(static_cast<std::int32_t>((value & 0xff) * 0x01010101U));
+}
+
 /// `Rounding` to either 8-bit type, for up to four vectors side by side. It narrows early, so that one
 /// instruction clamps them all, and works on unsigned bytes, whose top bit it flips for int8.
 class ByteRounding {
  public:
   WEFT_INLINE ByteRounding(const Rounding& rounding, bool is_signed)
       : single_(rounding),
-        zero_points_(repeat(rounding.zero_point + (is_signed ? 128 : 0), 0x00010001)),
-        lowest_(
-            repeat(static_cast<int>(rounding.min) + rounding.zero_point + (is_signed ? 128 : 0), 0x01010101)),
-        flip_(repeat(is_signed ? 0x80 : 0, 0x01010101)) {}
+        zero_points_(broadcast((rounding.zero_point + (is_signed ? 128 : 0)) * 0x00010001)),
+        lowest_(repeat_byte(static_cast<int>(rounding.min) + rounding.zero_point + (is_signed ? 128 : 0))),
+        flip_(repeat_byte(is_signed ? 0x80 : 0)) {}
 
   /// Stores the first `count` lanes.
   template <int Vectors>
@@ -24,10 +27,6 @@ class ByteRounding {
   }
 
  private:
-  WEFT_INLINE static Ints repeat(int value, std::uint32_t ones) {
-    return broadcast(static_cast<std::int32_t>(value * ones));
-  }
-
   VectorRounding single_;
   Ints zero_points_;
   Ints lowest_;

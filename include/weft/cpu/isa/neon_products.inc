@@ -74,6 +74,19 @@ struct SignedDot {
     constexpr std::uint32_t sdot_by_lane = 0x4f80e000 | (Step & 1) << 21 | (Step >> 1) << 11;
     return encoded<sdot_by_lane>(sum, weights, input);
   }
+
+  WEFT_INLINE static Ints add_lanes(Ints sum, Ints inputs, Ints weights) {
+    constexpr std::uint32_t sdot = 0x4e809400;
+    return encoded<sdot>(sum, vreinterpretq_s8_s32(inputs), vreinterpretq_s8_s32(weights));
+  }
+
+  WEFT_INLINE static Ints interleave(const std::uint8_t* const (&rows)[3]) {
+    constexpr std::array<std::uint8_t, 16> order{0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+    uint32x4_t words = vdupq_n_u32(load_unaligned<std::uint32_t>(rows[0]));
+    words = vsetq_lane_u32(load_unaligned<std::uint32_t>(rows[1]), words, 1);
+    words = vsetq_lane_u32(load_unaligned<std::uint32_t>(rows[2]), words, 2);
+    return vreinterpretq_s32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(words), vld1q_u8(order.data())));
+  }
 };
 
 /// For `Isa::neon_i8mm`. It works on two rows at once, whose sums are held as two 2x2 blocks.

@@ -13,11 +13,28 @@
 // at once and `add<Step>` uses one of them. `WordDot` exists everywhere, and `ByteDot` is the fastest for
 // 8-bit data.
 //
+// A dot that depthwise kernels can use has `interleave(rows)`, which puts a byte of each of three rows in
+// each lane, and `add_lanes`, which takes a different input in each lane.
+//
 // For storing bytes: `pack_bytes` narrows four vectors to unsigned bytes with saturation, adding
 // `zero_points` (16-bit lanes) and keeping above `lowest` (8-bit lanes); `store_first_bytes` stores some of
 // those; `store_low_bytes` stores the low byte of each lane.
 
 #include "weft/cpu/isa/vectors.hpp"
+
+namespace weft::inline v1::detail {
+
+/// Where a vector of channels starts. The last overlaps the one before it, and so needs no mask.
+constexpr Index first_channel(Index vector, Index lanes, Index channels) {
+  return std::max<Index>(std::min(vector * lanes, channels - lanes), 0);
+}
+
+/// The zero point of an 8-bit tensor whose top bits are flipped, which turns int8 into uint8 and back.
+inline int flipped_zero_point(const TensorInfo& bytes) {
+  return bytes.quantization.zero_point + (bytes.type == DataType::int8 ? 128 : -128);
+}
+
+}  // namespace weft::inline v1::detail
 
 namespace weft::inline v1::detail::baseline {
 #if WEFT_X86

@@ -18,10 +18,14 @@ class DepthwiseRowMaker {
   template <class T>
   static DepthwiseRowMaker make(const Cpu& cpu, const DepthwiseConv2dParams& params, Weights weights) {
     const Filter filter = Definition<DepthwiseConv2dParams>::filter(params, weights[0].shape());
-    const Window window = make_window(params, filter.kernel, {1, 1, 1});
-    const Isa isa = cpu.isa() == Isa::avx512 && filter.outputs <= max_lanes / 2 ? Isa::avx2 : cpu.isa();
-    return {cpu, WEFT_FOR_ISA(isa, depthwise_routine<T>)(window[1], window[2]), filter, weights,
-            std::is_integral_v<T>};
+    const int stride = params.strides[1];
+    const bool slides =
+        filter.kernel[1] == filter.kernel[2] && (stride == 1 || (stride == 2 && params.dilations[1] == 1));
+    const bool int8_weights =
+        weights[0].quantization().zero_point == (weights[0].type() == DataType::uint8 ? 128 : 0);
+    const DepthwiseShape shape{filter.outputs, slides ? static_cast<int>(filter.kernel[2]) : 0, stride,
+                               int8_weights};
+    return {cpu, choose_depthwise<T>(cpu.isa(), shape), filter, weights, std::is_integral_v<T>};
   }
 
   const Filter& filter() const { return packed_->filter; }
@@ -31,39 +35,47 @@ class DepthwiseRowMaker {
   void plan(const Convolution& conv, const TensorInfo& input, const TensorInfo& output,
             const Clamp& activation) {
     down_ = conv.window[1];
-    job_ = {.rows = {},
-            .channels = conv.output.channels,
+    job_ = {.channels = conv.output.channels,
             .width = conv.input.width(),
             .output_width = conv.output.width(),
             .kernel_rows = down_.kernel,
             .across = conv.window[2],
-            .weights = packed_->weights.as<float>(),
+            .weights = packed_->weights.data(),
             .limits = activation};
-    output_row_bytes_ = job_.output_width * job_.channels * static_cast<Index>(size_of(output.type));
+    element_bytes_ = static_cast<Index>(size_of(input.type));
+    padding_pixel_.assign(job_.channels * element_bytes_,
+                          static_cast<std::byte>(input.quantization.zero_point));
     if (is_8bit(input.type)) plan_quantized(input, output, activation);
   }
 
   /// Writes the given rows of the output, densely from `output` on.
   void run(const RowRing& input, IndexRange rows, std::byte* output) const {
-    // Short rows go several to a job, which then loads its weights once for all of them.
-    constexpr Index job_pixels = 64;
-    std::array<DepthwiseRows, 8> sources;
-    const Index most = std::clamp<Index>(job_pixels / job_.output_width, 1, sources.size());
     DepthwiseJob job = job_;
     job.starts = constants_.empty() ? packed_->float_biases.data() : constants_.data();
     job.rests = job.starts + (constants_.empty() ? 0 : padded_channels());
     job.scales = job.rests + (constants_.empty() ? 0 : padded_channels());
-    for (Index row = rows.first; row < rows.last; row += most) {
-      const Index count = std::min(most, rows.last - row);
-      for (Index index = 0; index < count; ++index) {
-        const Index first = down_.source(row + index, 0);
-        sources[index] = {&input, first, down_.dilation,
-                          first < input.capacity || input.capacity == 0 ? 0 : first - first % input.capacity};
-      }
-      job.rows = std::span(sources).first(count);
-      job.output = output + (row - rows.first) * output_row_bytes_;
+    // Short strips go several to a job, which then loads its weights once for all of them.
+    constexpr Index job_pixels = 64;
+    std::array<DepthwiseStrip, 8> strips;
+    std::size_t count = 0;
+    const auto flush = [&] {
+      job.strips = std::span(strips).first(std::exchange(count, 0));
       routine_.run(job);
+    };
+    for (Index row = rows.first; row < rows.last;
+         ++row, output += job.output_width * job.channels * element_bytes_) {
+      const Index first = down_.source(row, 0);
+      job.rows = {&input, first, down_.dilation,
+                  first < input.capacity || input.capacity == 0 ? 0 : first - first % input.capacity};
+      job.output = output;
+      if (!routine_.slides) routine_.run(job);
+      for (Index phase = 0; routine_.slides && phase < std::min(job.across.dilation, job.output_width);
+           ++phase) {
+        describe_strip(job, phase, strips[count++]);
+        if (count == strips.size() || static_cast<Index>(count) * strips[0].outputs >= job_pixels) flush();
+      }
     }
+    if (count > 0) flush();
   }
 
  private:
@@ -86,15 +98,12 @@ class DepthwiseRowMaker {
                                         Buffer(channels * filter.taps() * sizeof(float), cpu.allocator())});
     const std::vector<float> values =
         quantized ? centered_values<float>(weights[0]) : real_values(weights[0]);
-    packed->weight_sums.resize(channels);
-    auto* target = packed->weights.as<float>();
-    for (Index first = 0; first < channels; first += lanes) {
-      for (Index tap = 0; tap < filter.taps(); ++tap) {
-        for (Index channel = first; channel < first + lanes; ++channel, ++target) {
-          *target = channel < filter.outputs ? values[filter.offset(channel, tap, 0)] : 0;
-          if (quantized) packed->weight_sums[channel] += static_cast<Index>(*target);
-        }
-      }
+    pack(values, filter, packed->weights);
+    packed->weight_sums.resize(quantized ? filter.outputs : 0);
+    for (Index channel = 0; Index & sum : packed->weight_sums) {
+      for (Index tap = 0; tap < filter.taps(); ++tap)
+        sum += static_cast<Index>(values[filter.offset(channel, tap, 0)]);
+      ++channel;
     }
     if (weights[1].info().present() && quantized) packed->integer_biases = centered_values<Index>(weights[1]);
     if (weights[1].info().present() && !quantized) packed->float_biases = centered_values<float>(weights[1]);
@@ -102,13 +111,55 @@ class DepthwiseRowMaker {
     packed_ = std::move(packed);
   }
 
+  void pack(const std::vector<float>& values, const Filter& filter, const Buffer& packed) const {
+    constexpr Index dot_depth = 4;
+    const Index lanes = routine_.lanes;
+    const Index columns = filter.kernel[2];
+    std::fill_n(packed.data(), packed.size(), std::byte{});
+    for (Index vector = 0; vector * lanes < filter.outputs; ++vector) {
+      for (Index tap = 0; tap < filter.taps(); ++tap) {
+        const float* source =
+            values.data() + filter.offset(first_channel(vector, lanes, filter.outputs), tap, 0);
+        const Index count = std::min(lanes, filter.outputs);
+        if (routine_.dot_input == DataType::none) {
+          std::copy_n(source, count, packed.as<float>() + (vector * filter.taps() + tap) * lanes);
+        } else {
+          auto* target = packed.as<std::int8_t>() + (vector * columns + tap % columns) * lanes * dot_depth +
+                         tap / columns;
+          for (Index lane = 0; lane < count; ++lane)
+            target[lane * dot_depth] = static_cast<std::int8_t>(source[lane]);
+        }
+      }
+    }
+  }
+
+  /// The strip of the job's row that starts at the output `phase`.
+  void describe_strip(const DepthwiseJob& job, Index phase, DepthwiseStrip& strip) const {
+    const Index dilation = job.across.dilation;
+    const auto steps_in = [&](Index columns) {
+      return dilation == 1 ? columns : divide_up(columns, dilation);
+    };
+    const Index start = job.across.source(phase, 0);
+    strip.first_column = -steps_in(std::max<Index>(-start, 0));
+    const Index inside = std::min(start - strip.first_column * dilation, job.width);
+    strip.columns = steps_in(job.width - inside);
+    strip.output = job.output + phase * job.channels * element_bytes_;
+    strip.output_step = dilation * job.channels;
+    strip.outputs = steps_in(job.output_width - phase);
+    for (Index tap = 0; tap < job.kernel_rows; ++tap) {
+      const std::byte* row = job.rows.at(tap);
+      strip.rows[tap] = row != nullptr ? row + inside * job.channels * element_bytes_ : padding_pixel_.data();
+      strip.steps[tap] = row != nullptr ? strip.output_step : 0;
+    }
+  }
+
   Index padded_channels() const { return round_up(filter().outputs, routine_.lanes); }
 
   void plan_quantized(const TensorInfo& input, const TensorInfo& output, const Clamp& activation) {
-    const int zero_point = input.quantization.zero_point;
+    job_.flips_input = routine_.dot_input != DataType::none && routine_.dot_input != input.type;
+    const int zero_point = job_.flips_input ? flipped_zero_point(input) : input.quantization.zero_point;
     const Rounding rounding(output, activation);
-    job_.padding = static_cast<float>(zero_point);
-    job_.padding_lanes.fill(static_cast<std::byte>(zero_point));
+    job_.padding = zero_point;
     job_.limits = {rounding.min, rounding.max};
     job_.zero_point = rounding.zero_point;
     const Index channels = padded_channels();
@@ -126,7 +177,8 @@ class DepthwiseRowMaker {
   DepthwiseRoutine routine_;
   std::shared_ptr<const Packed> packed_;
   WindowAxis down_;
-  Index output_row_bytes_ = 0;
+  Index element_bytes_ = 0;
+  std::vector<std::byte> padding_pixel_;
   /// The job's starts, rests and scales, when quantised.
   std::vector<float> constants_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <string_view>
@@ -26,30 +27,45 @@ struct DepthwiseRows {
   Index lap = 0;
 
   /// Null for a row of padding.
-  template <class T>
-  WEFT_INLINE const T* at(Index tap) const {
+  WEFT_INLINE const std::byte* at(Index tap) const {
     const Index row = first + tap * dilation;
     if (row < 0 || row >= ring->height) return nullptr;
     const Index slot = row - lap;
-    return reinterpret_cast<const T*>(ring->data + (slot < ring->capacity ? slot : slot - ring->capacity) *
-                                                       ring->row_bytes);
+    return ring->data + (slot < ring->capacity ? slot : slot - ring->capacity) * ring->row_bytes;
   }
 };
 
-/// Some consecutive output rows of a depthwise convolution.
+/// Outputs of one row whose windows overlap: the whole row or, with a dilation, every `dilation`th output.
+/// Steps count elements.
+struct DepthwiseStrip {
+  static constexpr int most_rows = 5;
+
+  /// In each row under the strip, the first column that exists. A row of padding is one pixel and no step.
+  std::array<const std::byte*, most_rows> rows;
+  std::array<Index, most_rows> steps;
+  /// Where the first window starts among the `columns` that exist, so 0 or less.
+  Index first_column;
+  Index columns;
+  std::byte* output;
+  Index output_step;
+  Index outputs;
+};
+
+/// Some outputs of a depthwise convolution: `strips` for a kernel that slides, or else one row.
 struct DepthwiseJob {
-  std::span<const DepthwiseRows> rows;
+  std::span<const DepthwiseStrip> strips{};
+  DepthwiseRows rows{};
   std::byte* output = nullptr;
   Index channels = 0;
   Index width = 0;
   Index output_width = 0;
   Index kernel_rows = 0;
   WindowAxis across;
-  /// [channel vector][tap][lane]
-  const float* weights = nullptr;
-  /// The stored value of real zero, and a vector of it in the input's type.
-  float padding = 0;
-  alignas(4 * max_lanes) std::array<std::byte, 4 * max_lanes> padding_lanes{};
+  /// Floats as [vector][tap][lane] or, for a dot product, bytes as [vector][column][lane][4 rows].
+  const void* weights = nullptr;
+  /// Real zero as the kernel multiplies it, and whether a dot product needs the other signedness.
+  int padding = 0;
+  bool flips_input = false;
   /// For each channel. A quantised bias may not fit a float, so it is split into two that do: a small
   /// start, which keeps the sum exact, and a rest whose addition is the one rounding.
   const float* starts = nullptr;
@@ -60,13 +76,41 @@ struct DepthwiseJob {
   std::int32_t zero_point = 0;
 };
 
+/// What decides among the kernels.
+struct DepthwiseShape {
+  Index channels = 0;
+  /// The side of a square window whose stride along a row is 1, or 2 without dilation. Otherwise 0.
+  int sliding_size = 0;
+  int stride = 1;
+  bool int8_weights = false;
+};
+
 struct DepthwiseRoutine {
   void (*run)(const DepthwiseJob&);
   int lanes;
   std::string_view name;
+  bool slides = false;
+  /// The 8-bit type that the kernel's dot product takes, if it uses one.
+  DataType dot_input = DataType::none;
 };
 
 }  // namespace weft::inline v1::detail
 
 #define WEFT_KERNELS "weft/cpu/kernels/depthwise.inc"
 #include "weft/cpu/isa/each.inc"
+
+namespace weft::inline v1::detail {
+
+template <class T>
+DepthwiseRoutine choose_depthwise(Isa isa, const DepthwiseShape& shape) {
+#if WEFT_X86
+  // Few channels take a narrower vector, which they can fill.
+  if (shape.channels < avx512::lanes)
+    isa = std::min(isa, shape.channels < avx2::lanes ? Isa::sse2 : Isa::avx2);
+#else
+  if (isa != Isa::neon) return baseline::depthwise_routine<T, baseline::SignedDot>(shape);
+#endif
+  return WEFT_FOR_ISA(isa, depthwise_routine<T>)(shape);
+}
+
+}  // namespace weft::inline v1::detail

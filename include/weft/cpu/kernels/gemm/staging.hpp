@@ -26,7 +26,7 @@ class Stager {
                                               : WEFT_FOR_ISA(isa, widen<std::uint8_t, std::int16_t>);
     } else {
       convert_ = WEFT_FOR_ISA(isa, flip_top_bits<std::uint8_t>);
-      zero_point_ += type_ == DataType::uint8 ? 128 : -128;
+      zero_point_ = flipped_zero_point(input);
     }
   }
 

@@ -1,0 +1,210 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "weft/cpu/kernels/convolution.hpp"
+#include "weft/ops/conv2d.hpp"
+
+#define WEFT_KERNELS "weft/cpu/kernels/winograd.inc"
+#include "weft/cpu/isa/each.inc"
+
+namespace weft::inline v1::detail {
+
+/// A float 3x3 convolution by Winograd's F(2x2, 3x3): 16 products for each 2x2 tile of outputs in place of
+/// 36. A band of tiles is transformed into 16 matrices, each is multiplied by its own weights, and the
+/// products are transformed back. Larger tiles would save more, but lose too much precision.
+class Winograd {
+ public:
+  /// With fewer channels the transforms cost more than they save; with more, reading 16/9 of the weights
+  /// does.
+  static bool suits(const Conv2dParams& params, const Shape& weights) {
+    const auto moderate = [](Index channels) { return channels >= max_lanes && channels <= 256; };
+    return weights[1] == 3 && weights[2] == 3 && params.groups == 1 && params.strides == std::array{1, 1} &&
+           params.dilations == std::array{1, 1} && moderate(weights[0]) && moderate(weights[3]);
+  }
+
+  /// Whether an output has the tiles to fill the micro-kernels, and few that are cut off.
+  static bool pays(const Volume& output) { return output.height() >= 6 && output.width() >= 6; }
+
+  Winograd(const Cpu& cpu, Weights weights)
+      : cpu_(cpu), outputs_(weights[0].shape()[0]), inputs_(weights[0].shape()[3]), zeros_(inputs_) {
+    const std::vector<float> filter = real_values(weights[0]);
+    std::vector<float> matrices(points * outputs_ * inputs_);
+    for (Index pair = 0; pair < outputs_ * inputs_; ++pair) {
+      const auto transformed =
+          transform_filter(filter.data() + pair / inputs_ * 9 * inputs_ + pair % inputs_);
+      for (Index point = 0; point < points; ++point)
+        matrices[point * outputs_ * inputs_ + pair] = transformed[point];
+    }
+    const MatrixSource source{Filter::outputs_first(outputs_, {1, 1, 1}, inputs_), 0, outputs_};
+    const TensorInfo floats{DataType::float32, {outputs_, inputs_}};
+    for (Index point = 0; point < points; ++point) {
+      const std::array matrix{AnyConstView(matrices.data() + point * outputs_ * inputs_, floats),
+                              AnyConstView()};
+      gemms_[point] =
+          Gemm(GemmWeights::make(gemm_kernels<float>(cpu.isa()), source, matrix, false, cpu.allocator()));
+      gemms_[point].plan(floats, 0, floats, {});
+    }
+    biases_ = weights[1].info().present() ? real_values(weights[1]) : std::vector<float>(outputs_);
+  }
+
+  void plan(const Convolution& conv, const Clamp& activation) {
+    conv_ = conv;
+    activation_ = activation;
+  }
+
+  std::size_t scratch_bytes() const { return cpu_.threads() * worker_floats() * sizeof(float); }
+
+  /// Returns false if it met an infinity or a NaN, which the transforms spread to other outputs.
+  bool run(const Call<Cpu>& call) const {
+    constexpr Index worthwhile_macs = 128 << 10;
+    const Index tiles = conv_.output.batch * tiles_down() * tiles_across();
+    const Index grain = std::max(worthwhile_macs / (points * inputs_ * outputs_),
+                                 std::min(band_tiles(), tiles / cpu_.threads()));
+    std::atomic<bool> finite = true;
+    parallel_for(cpu_, tiles, grain, [&](Index first, Index last, int worker) {
+      const Index band = divide_up(last - first, divide_up(last - first, band_tiles()));
+      for (; first < last; first += band) {
+        if (!run_band(call, {first, std::min(first + band, last)},
+                      reinterpret_cast<float*>(call.scratch) + worker * worker_floats()))
+          finite = false;
+      }
+    });
+    return finite;
+  }
+
+ private:
+  static constexpr Index points = 16;
+
+  /// Small matrices take bands that stay in the first-level cache.
+  Index band_tiles() const { return inputs_ + outputs_ <= 64 ? 8 : 64; }
+  Index tiles_down() const { return divide_up(conv_.output.height(), 2); }
+  Index tiles_across() const { return divide_up(conv_.output.width(), 2); }
+  /// A line more than the matrix, so that the 16 fall into different sets of the cache.
+  Index matrix_stride(Index channels) const {
+    return round_up(band_tiles() * channels, max_lanes) + max_lanes;
+  }
+  Index worker_floats() const {
+    return points * (matrix_stride(inputs_) + matrix_stride(outputs_)) + round_up(outputs_, max_lanes);
+  }
+
+  std::array<float, points> transform_filter(const float* taps) const {
+    const auto line = [](double a, double b, double c) {
+      return std::array{a, (a + b + c) / 2, (a - b + c) / 2, c};
+    };
+    std::array<std::array<double, 4>, 3> rows{};
+    for (Index y = 0; y < 3; ++y)
+      rows[y] = line(taps[3 * y * inputs_], taps[(3 * y + 1) * inputs_], taps[(3 * y + 2) * inputs_]);
+    std::array<float, points> transformed{};
+    for (Index point = 0; point < points; ++point)
+      transformed[point] =
+          static_cast<float>(line(rows[0][point % 4], rows[1][point % 4], rows[2][point % 4])[point / 4]);
+    return transformed;
+  }
+
+  /// The pixels of a square whose corner is `shift` before a tile's. Those outside are `outside`.
+  template <int Side, class T>
+  std::array<T*, Side * Side> square(T* data, const Volume& volume, Index tile,
+                                     const std::array<Index, 2>& shift, T* outside) const {
+    const Index top = tile / tiles_across() % tiles_down() * 2 - shift[0];
+    const Index left = tile % tiles_across() * 2 - shift[1];
+    const Index corner =
+        (tile / tiles_across() / tiles_down() * volume.height() + top) * volume.width() + left;
+    std::array<T*, Side * Side> pixels;
+    WEFT_UNROLL
+    for (int index = 0; index < Side * Side; ++index) {
+      const auto inside = [](Index position, Index extent) {
+        return static_cast<std::uint64_t>(position) < static_cast<std::uint64_t>(extent);
+      };
+      const bool exists =
+          inside(top + index / Side, volume.height()) && inside(left + index % Side, volume.width());
+      pixels[index] =
+          exists ? data + (corner + index / Side * volume.width() + index % Side) * volume.channels : outside;
+    }
+    return pixels;
+  }
+
+  bool run_band(const Call<Cpu>& call, IndexRange tiles, float* scratch) const {
+    const Index input_stride = matrix_stride(inputs_);
+    const Index product_stride = matrix_stride(outputs_);
+    float* const products = scratch + points * input_stride;
+    float* const discarded = products + points * product_stride;
+    const auto transform_input = WEFT_FOR_ISA(cpu_.isa(), winograd_input<float>);
+    const auto transform_output = WEFT_FOR_ISA(cpu_.isa(), winograd_output<float>);
+    for (Index row = 0; row < tiles.size(); ++row) {
+      transform_input(square<4>(data_as<float>(call.inputs[0]), conv_.input, tiles.first + row,
+                                {conv_.window[1].before, conv_.window[2].before}, zeros_.data()),
+                      inputs_, scratch + row * inputs_, input_stride);
+    }
+    for (Index point = 0; point < points; ++point) {
+      const Patches rows{{reinterpret_cast<const std::byte*>(scratch + point * input_stride),
+                          inputs_ * Index{sizeof(float)}},
+                         tiles.size()};
+      gemms_[point].run(
+          rows,
+          {reinterpret_cast<std::byte*>(products + point * product_stride), outputs_ * Index{sizeof(float)}},
+          gemms_[point].all_panels(), nullptr);
+    }
+    bool finite = true;
+    for (Index row = 0; row < tiles.size(); ++row) {
+      finite &= transform_output(
+          products + row * outputs_, product_stride, biases_, activation_,
+          square<2>(data_as<float>(call.outputs[0]), conv_.output, tiles.first + row, {}, discarded));
+    }
+    return finite;
+  }
+
+  Cpu cpu_;
+  Index outputs_;
+  Index inputs_;
+  std::vector<float> zeros_;
+  std::vector<float> biases_;
+  std::array<Gemm, points> gemms_;
+  Convolution conv_;
+  Clamp activation_;
+};
+
+/// Float Conv2d: Winograd where it pays, and the implicit GEMM elsewhere and for data that is not finite.
+template <class T>
+class WinogradOrGemm {
+ public:
+  WinogradOrGemm(const Cpu& cpu, const Conv2dParams& params, Weights weights)
+      : params_(params), weights_(weights[0].info()), direct_(cpu, params, weights) {
+    if (Winograd::suits(params, weights_.shape)) winograd_.emplace(cpu, weights);
+  }
+
+  void plan(Infos inputs, Infos outputs, bool whole_pixels = false) {
+    direct_.plan(inputs, outputs, whole_pixels);
+    const Convolution conv = Definition<Conv2dParams>::convolution(params_, {inputs, {&weights_, 1}});
+    transforms_ = winograd_ && Winograd::pays(conv.output);
+    if (transforms_) winograd_->plan(conv, params_.activation);
+  }
+
+  void run(const Call<Cpu>& call, const GemmPass::BandDone* done = nullptr) const {
+    if (!transforms_ || !winograd_->run(call)) return direct_.run(call, done);
+    if (done != nullptr) (*done)({0, call.outputs[0].shape().size()});
+  }
+
+  std::size_t scratch_bytes() const {
+    return std::max(direct_.scratch_bytes(), transforms_ ? winograd_->scratch_bytes() : 0);
+  }
+  std::string_view variant() const { return transforms_ ? "winograd 2x2" : direct_.variant(); }
+
+ private:
+  Conv2dParams params_;
+  TensorInfo weights_;
+  ConvolutionKernel<Conv2dParams, T> direct_;
+  std::optional<Winograd> winograd_;
+  bool transforms_ = false;
+};
+
+template <class T>
+using Conv2dKernel =
+    std::conditional_t<std::same_as<T, float>, WinogradOrGemm<T>, ConvolutionKernel<Conv2dParams, T>>;
+
+}  // namespace weft::inline v1::detail
