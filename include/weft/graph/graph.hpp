@@ -206,13 +206,7 @@ class Graph {
   std::span<const InputSlot> readers(Value value) const { return topology_.readers(value); }
 
   /// The layers of one kind, in the order that they were added.
-  std::vector<LayerId> layers(LayerKind kind) const {
-    std::vector<LayerId> found;
-    for (LayerId id = 0; id < id_limit(); ++id) {
-      if (contains(id) && layer(id).kind == kind) found.push_back(id);
-    }
-    return found;
-  }
+  std::vector<LayerId> layers(LayerKind kind) const { return topology_.layers(kind); }
 
   /// The inputs, the outputs or the variables, in the order that they were added.
   std::vector<Port> ports(LayerKind kind) const {

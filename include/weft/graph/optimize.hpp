@@ -22,23 +22,20 @@ inline void optimize(Graph& graph, const Backends& backends, const CompileOption
   Rewriter rewriter(graph, backends, options);
   if (options.optimize) {
     drop_dead_layers(rewriter);
-    rewriter.apply(use_half_weights);
+    rewriter.apply({use_half_weights});
   }
   fold_constants(rewriter);
   if (options.optimize) {
-    for (const Rewriter::Pass pass : {cancel_conversions, cancel_permutes, dilate_convolution, fold_padding,
-                                      fold_batch_normalization, fuse_activation}) {
-      rewriter.apply(pass);
-    }
+    rewriter.apply({cancel_conversions, cancel_permutes, dilate_convolution, fold_padding,
+                    fold_batch_normalization, fuse_activation});
   }
   if (options.fp16) {
     convert_to_fp16(rewriter);
-    rewriter.apply(cancel_conversions);
+    rewriter.apply({cancel_conversions});
     fold_constants(rewriter);
   }
   if (options.optimize) {
-    rewriter.apply(fuse_bottleneck);
-    rewriter.apply(fuse_residual_add);
+    rewriter.apply({fuse_bottleneck, fuse_residual_add});
   }
 }
 

@@ -30,10 +30,12 @@ class Rewriter {
   const CompileOptions& options() const { return options_; }
   const Layer& layer(LayerId id) const { return graph_.layer(id); }
 
-  /// Shows a pass every operation, after those that it reads.
-  void apply(Pass pass) {
+  /// Shows every operation, after those that it reads, to each pass in turn.
+  void apply(std::initializer_list<Pass> passes) {
     for (const LayerId id : graph_.topological_order()) {
-      if (graph_.contains(id) && layer(id).operation) pass(*this, id);
+      for (const Pass pass : passes) {
+        if (graph_.contains(id) && layer(id).operation) pass(*this, id);
+      }
     }
   }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -15,8 +16,8 @@ namespace weft::inline v1::detail {
 /// that it touches, however many readers a value has. References to layers stay valid as others are added.
 class Topology {
  public:
-  LayerId id_limit() const { return static_cast<LayerId>(nodes_.size()); }
-  bool contains(LayerId id) const { return id >= 0 && id < id_limit() && !nodes_[id].erased; }
+  LayerId id_limit() const { return static_cast<LayerId>(kinds_.size()); }
+  bool contains(LayerId id) const { return id >= 0 && id < id_limit() && kinds_[id].has_value(); }
 
   const Layer& layer(LayerId id) const {
     require<GraphValidationError>(contains(id), "the graph has no layer ", id);
@@ -25,6 +26,14 @@ class Topology {
 
   /// For changes that leave the slots as they are.
   Layer& layer(LayerId id) { return const_cast<Layer&>(std::as_const(*this).layer(id)); }
+
+  std::vector<LayerId> layers(LayerKind kind) const {
+    std::vector<LayerId> found;
+    for (LayerId id = 0; id < id_limit(); ++id) {
+      if (kinds_[id] == kind) found.push_back(id);
+    }
+    return found;
+  }
 
   void check(Value value) const {
     const Layer& producer = layer(value.layer);
@@ -39,7 +48,8 @@ class Topology {
 
   /// The layer's inputs have been checked.
   LayerId add(Layer layer) {
-    nodes_.emplace_back();
+    nodes_.resize(kinds_.size() + 1);
+    kinds_.emplace_back();
     assign(id_limit() - 1, std::move(layer));
     return id_limit() - 1;
   }
@@ -54,13 +64,14 @@ class Topology {
     const std::vector<Value> inputs = std::exchange(layer.inputs, std::vector<Value>(layer.inputs.size()));
     node.readers.resize(layer.outputs.size());
     node.positions.resize(inputs.size());
+    kinds_[id] = layer.kind;
     node.layer = std::move(layer);
     for (int slot = 0; slot < std::ssize(inputs); ++slot) connect({id, slot}, inputs[slot]);
   }
 
   void erase(LayerId id) {
     assign(id, {});
-    nodes_[id].erased = true;
+    kinds_[id].reset();
   }
 
   void connect(InputSlot reader, Value value) {
@@ -118,10 +129,11 @@ class Topology {
     std::vector<std::vector<InputSlot>> readers;
     /// For each input slot, where it stands among its value's readers.
     std::vector<std::size_t> positions;
-    bool erased = false;
   };
 
   std::deque<Node> nodes_;
+  /// Empty for an erased layer. They lie apart from the nodes, to be quick to search.
+  std::vector<std::optional<LayerKind>> kinds_;
 };
 
 }  // namespace weft::inline v1::detail
