@@ -128,7 +128,8 @@ void measure(benchmark::State& state, const Backend& backend, const Place& place
   if (bench.limit == 0)
     bench.limit = computes ? arithmetic_peak(place.machine, type) : copy_bandwidth(place.machine, work.bytes);
   const double rate = (computes ? work.operations : static_cast<double>(work.bytes)) * calls_per_second;
-  state.counters[computes ? "FLOP/s" : "bytes/s"] = rate;
+  state.counters["bytes/s"] = static_cast<double>(work.bytes) * calls_per_second;
+  if (computes) state.counters["FLOP/s"] = rate;
   state.counters[computes ? "%peak" : "%copy"] = 100 * rate / bench.limit;
   state.SetLabel(detail::text(describe(place.machine), ' ', op.variant()));
 }
