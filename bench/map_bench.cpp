@@ -55,7 +55,7 @@ void add_unary_maps() {
   for (const Subject& subject : {Subject(LogParams{}), {SqrtParams{}}, {RsqrtParams{}}})
     add("1M", subject, {.inputs = {positives}});
   add("1M", LogicalNotParams{}, {.inputs = {booleans}});
-  add("1M", FillParams{{million}, 1}, {});
+  add("1M", FillParams{{million}, 1}, {.outputs = {reals.info}});
   for (int index = 0; index <= static_cast<int>(ActivationKind::gelu_tanh); ++index) {
     const auto kind = static_cast<ActivationKind>(index);
     add(detail::text(kind, "_1M"), ActivationParams{kind},

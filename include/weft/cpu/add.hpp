@@ -10,7 +10,7 @@ namespace weft::inline v1::detail {
 template <>
 struct CpuFunction<AddParams> {
   static MapRoutine routine(Isa isa, const AddParams& /*params*/, DataType type) {
-    if (type == DataType::int32) return on_wrapping_integers(std::plus{});
+    if (type == DataType::int32) return on_wrapping_integers(isa, std::plus{});
     return is_float(type) ? on_reals(WEFT_FOR_ISA(isa, add_row)) : quantized_sum(isa, type);
   }
 };

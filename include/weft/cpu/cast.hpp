@@ -51,7 +51,8 @@ class CastKernel {
     if (is_plain_integer(to)) {
       if (from == DataType::int32) return on_stored(to_plain_integer<std::int32_t>(to));
       if (from == DataType::int64) return on_stored(to_plain_integer<std::int64_t>(to));
-      return from_reals(to_plain_integer<float>(to));
+      return from_reals(to == DataType::int32 ? WEFT_FOR_ISA(engine_.isa(), saturate_row)
+                                              : to_plain_integer<float>(to));
     }
     if (from == DataType::int64)
       return {.row = lane_row<float, std::int64_t>(std::identity{}), .real_output = true};

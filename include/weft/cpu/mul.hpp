@@ -10,7 +10,7 @@ namespace weft::inline v1::detail {
 template <>
 struct CpuFunction<MulParams> {
   static MapRoutine routine(Isa isa, const MulParams& /*params*/, DataType type) {
-    if (type == DataType::int32) return on_wrapping_integers(std::multiplies{});
+    if (type == DataType::int32) return on_wrapping_integers(isa, std::multiplies{});
     return is_float(type) ? on_reals(WEFT_FOR_ISA(isa, multiply_row)) : quantized_product(isa, type);
   }
 };

@@ -10,7 +10,7 @@ namespace weft::inline v1::detail {
 template <>
 struct CpuFunction<SubParams> {
   static MapRoutine routine(Isa isa, const SubParams& /*params*/, DataType type) {
-    if (type == DataType::int32) return on_wrapping_integers(std::minus{});
+    if (type == DataType::int32) return on_wrapping_integers(isa, std::minus{});
     return is_float(type) ? on_reals(WEFT_FOR_ISA(isa, subtract_row)) : quantized_sum(isa, type);
   }
 };

@@ -19,6 +19,12 @@ struct ByteShift {
   std::uint8_t high = ByteTable::size - 1;
   std::uint8_t step = 0;
 
+  std::uint8_t operator()(std::uint8_t byte) const {
+    const std::uint8_t rank = byte ^ flip;
+    const std::uint8_t raised = rank < low ? low : rank;
+    return (raised > high ? high : raised) + step;
+  }
+
   /// The shift that gives the same results as a table, if there is one.
   static std::optional<ByteShift> matching(const ByteTable::Entries& entries, DataType input) {
     ByteShift shift{.flip = static_cast<std::uint8_t>(input == DataType::int8 ? 0x80 : 0)};
@@ -33,30 +39,24 @@ struct ByteShift {
   }
 };
 
-/// An 8-bit unary operator, by table. It is the context of its own row function.
+/// An 8-bit unary operator, by table.
 class ByteMap {
  public:
   MapRoutine plan(Isa isa, const TensorInfo& input, const TensorInfo& output,
                   FunctionRef<void(const ReferenceCall&)> reference) {
     if (table_.update(input, output, reference)) shift_ = ByteShift::matching(table_.entries(), input.type);
     look_up_ = WEFT_FOR_ISA(isa, look_up);
-    return on_stored(shift_ ? shift_row : look_up_row);
+    return on_stored(shift_ ? lane_row<std::uint8_t, std::uint8_t>(isa, *shift_) : look_up_row);
   }
+
+  /// The context of the planned row function.
+  const void* context() const { return shift_ ? static_cast<const void*>(&*shift_) : this; }
 
  private:
   static void look_up_row(const MapRow& row) {
     const auto& self = row.context_as<ByteMap>();
     self.look_up_(self.table_.entries().data(), row.input<std::uint8_t>(0),
                   static_cast<std::uint8_t*>(row.output), row.count);
-  }
-
-  static void shift_row(const MapRow& row) {
-    using Bytes = xsimd::batch<std::uint8_t>;
-    const ByteShift& shift = *row.context_as<ByteMap>().shift_;
-    batch_row<std::uint8_t, 1>(row, [flip = Bytes(shift.flip), low = Bytes(shift.low),
-                                     high = Bytes(shift.high), step = Bytes(shift.step)](Bytes bytes) {
-      return xsimd::min(xsimd::max(bytes ^ flip, low), high) + step;
-    });
   }
 
   ByteTable table_;

@@ -28,7 +28,7 @@ class ConversionKernel {
 
   void run(const Call<Cpu>& call) const {
     engine_.run({call.inputs[0].data(), factors_.data()}, call.outputs[0].data(),
-                by_table_ ? static_cast<const void*>(&bytes_) : &input_);
+                by_table_ ? bytes_.context() : &input_);
   }
 
   std::string_view variant() const { return by_table_ ? "table" : engine_.variant(); }

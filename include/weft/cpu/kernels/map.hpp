@@ -57,7 +57,7 @@ class MapKernel {
                  by_table_ ? bytes_.plan(engine_.isa(), inputs[0], outputs[0], map_) : routine_);
   }
 
-  void run(const Call<Cpu>& call) const { engine_.run(call, by_table_ ? &bytes_ : map_.params()); }
+  void run(const Call<Cpu>& call) const { engine_.run(call, by_table_ ? bytes_.context() : map_.params()); }
   std::string_view variant() const { return by_table_ ? "table" : engine_.variant(); }
 
  private:

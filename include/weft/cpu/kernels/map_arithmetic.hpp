@@ -20,8 +20,8 @@ constexpr MapRoutine on_integers(Function function) {
 
 /// The same, computed without signs, so that overflow wraps.
 template <class Function>
-constexpr MapRoutine on_wrapping_integers(Function function) {
-  return on_stored(lane_row<std::uint32_t, std::uint32_t, std::uint32_t>(function));
+MapRoutine on_wrapping_integers(Isa isa, Function function) {
+  return on_stored(lane_row<std::uint32_t, std::uint32_t, std::uint32_t>(isa, function));
 }
 
 /// A sum or a difference: the plan's weights carry the sign.

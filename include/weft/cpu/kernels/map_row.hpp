@@ -8,6 +8,7 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
+#include <limits>
 #include <utility>
 
 #include <xsimd/xsimd.hpp>
@@ -87,35 +88,24 @@ WEFT_FLATTEN void batch_row(MapRow row, Function function) {
   copy_short<sizeof(buffer) / 2>(output + done, buffer.data(), bytes);
 }
 
-/// Groups of a fixed size, gathered before they are stored, are what compilers vectorise at -O2.
-template <class Function, class Out, class... In, std::size_t... Input>
-WEFT_FLATTEN void for_each_lane(MapRow row, std::index_sequence<Input...> /*inputs*/) {
-  constexpr Index group = 16;
-  auto* const output = static_cast<std::byte*>(row.output);
-  const auto apply = [&](Index index) {
-    return static_cast<Out>(Function{}(load_unaligned<In>(row.input<In>(Input) + index)...));
-  };
-  Index done = 0;
-  for (; done + group <= row.count; done += group) {
-    std::array<Out, group> results;
-    for (Index lane = 0; lane < group; ++lane) results[lane] = apply(done + lane);
-    std::memcpy(output + done * sizeof(Out), results.data(), sizeof(results));
-  }
-  for (; done < row.count; ++done) {
-    const Out result = apply(done);
-    std::memcpy(output + done * sizeof(Out), &result, sizeof(Out));
-  }
-}
-
-/// The row function of a stateless function of scalars: for operands of different widths, and for what no
-/// vector instruction does.
-template <class Out, class... In, class Function>
-constexpr RowFunction lane_row(Function /*function*/) {
-  return
-      [](const MapRow& row) { for_each_lane<Function, Out, In...>(row, std::index_sequence_for<In...>{}); };
-}
-
 }  // namespace weft::inline v1::detail
 
 #define WEFT_KERNELS "weft/cpu/kernels/map_row.inc"
 #include "weft/cpu/isa/each.inc"
+
+namespace weft::inline v1::detail {
+
+/// The row function of a function of scalars: for operands of different widths, and for what the
+/// vector interface has no word for.
+template <class Out, class... In, class Function>
+constexpr RowFunction lane_row(Function /*function*/) {
+  return baseline::scalar_row<Function, Out, In...>;
+}
+
+/// The same, compiled for each instruction set.
+template <class Out, class... In, class Function>
+RowFunction lane_row(Isa isa, Function /*function*/) {
+  return WEFT_FOR_ISA(isa, scalar_row<Function, Out, In...>);
+}
+
+}  // namespace weft::inline v1::detail

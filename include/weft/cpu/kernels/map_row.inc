@@ -16,6 +16,36 @@ WEFT_FLATTEN void vector_row(const MapRow& row, Function function) {
   });
 }
 
+/// Groups of a fixed size, gathered before they are stored, are what compilers vectorise at -O2.
+template <class Out, class... In, class Function, std::size_t... Input>
+WEFT_FLATTEN void for_each_scalar(MapRow row, Function function, std::index_sequence<Input...> /*inputs*/) {
+  constexpr Index group = sizeof(Ints) / std::min({sizeof(Out), sizeof(In)...});
+  auto* const output = static_cast<std::byte*>(row.output);
+  const auto apply = [&](Index index) {
+    return static_cast<Out>(function(load_unaligned<In>(row.input<In>(Input) + index)...));
+  };
+  Index done = 0;
+  for (; done + group <= row.count; done += group) {
+    std::array<Out, group> results;
+    for (Index lane = 0; lane < group; ++lane) results[lane] = apply(done + lane);
+    std::memcpy(output + done * sizeof(Out), results.data(), sizeof(results));
+  }
+  for (; done < row.count; ++done) {
+    const Out result = apply(done);
+    std::memcpy(output + done * sizeof(Out), &result, sizeof(Out));
+  }
+}
+
+/// A function that has state is the row's context.
+template <class Function, class Out, class... In>
+void scalar_row(const MapRow& row) {
+  if constexpr (std::is_empty_v<Function>) {
+    for_each_scalar<Out, In...>(row, Function{}, std::index_sequence_for<In...>{});
+  } else {
+    for_each_scalar<Out, In...>(row, row.context_as<Function>(), std::index_sequence_for<In...>{});
+  }
+}
+
 /// Stored elements to real values. The context is the array's `MapInput`.
 template <class T>
 void load_row(const MapRow& row) {
@@ -45,6 +75,15 @@ void store_row(const MapRow& row) {
   } else {
     vector_row<1, float, T>(row, [](auto real) { return real; });
   }
+}
+
+/// Floats to int32, as `saturate` does.
+inline void saturate_row(const MapRow& row) {
+  vector_row<1, float, std::int32_t>(row, [](auto real) {
+    const Floats number = max(broadcast(-0x1p31F), zero_for_nan(real));
+    const auto too_large = as_ints(number) >= as_ints(broadcast(0x1p31F));
+    return select(too_large, broadcast(std::numeric_limits<std::int32_t>::max()), truncate_to_ints(number));
+  });
 }
 
 /// The fused activation of a float or an int32 result.
