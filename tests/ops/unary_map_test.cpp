@@ -151,6 +151,7 @@ TEST_CASE("transcendental functions are precise relative to their results") {
   const Tolerance few_ulps{1e-37, 1e-6};
   check_against_reference(ExpParams{}, {"exp", {sweep(200)}}, few_ulps);
   check_against_reference(LogParams{}, {"log", {sweep(1e38F)}}, few_ulps);
+  check_against_reference(RsqrtParams{}, {"rsqrt", {sweep(1e38F)}}, few_ulps);
   check_against_reference(SinParams{}, {"sin", {sweep(1e7F)}}, few_ulps);
   for (const Kind kind : {Kind::sigmoid, Kind::tanh, Kind::elu, Kind::softplus}) {
     check_against_reference(ActivationParams{.kind = kind}, {detail::text(kind), {sweep(200)}}, few_ulps);

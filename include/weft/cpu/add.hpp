@@ -11,7 +11,7 @@ template <>
 struct CpuFunction<AddParams> {
   static MapRoutine routine(Isa isa, const AddParams& /*params*/, DataType type) {
     if (type == DataType::int32) return on_wrapping_integers(isa, std::plus{});
-    return is_float(type) ? on_reals(WEFT_FOR_ISA(isa, add_row)) : quantized_sum(isa, type);
+    return is_float(type) ? on_reals_activated(WEFT_FOR_ISA(isa, add_row)) : quantized_sum(isa, type);
   }
 };
 

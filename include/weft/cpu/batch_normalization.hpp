@@ -16,7 +16,7 @@ class BatchNormalizationKernel {
 
   void plan(Infos inputs, Infos outputs) {
     engine_.plan(Op::plan(params_, inputs[0], outputs[0]),
-                 on_reals(WEFT_FOR_ISA(engine_.isa(), multiply_add_row)));
+                 on_reals_activated(WEFT_FOR_ISA(engine_.isa(), multiply_add_row)));
   }
 
   void run(const Call<Cpu>& call) const {

@@ -8,7 +8,7 @@ namespace weft::inline v1::detail {
 template <>
 struct CpuFunction<DivParams> {
   static MapRoutine routine(Isa isa, const DivParams& params, DataType type) {
-    if (type != DataType::int32) return on_reals(WEFT_FOR_ISA(isa, divide_row));
+    if (type != DataType::int32) return on_reals_activated(WEFT_FOR_ISA(isa, divide_row));
     if (params.truncate) return on_integers([](Index a, Index b) { return b == 0 ? 0 : a / b; });
     return on_integers([](Index a, Index b) { return floor_quotient(a, b); });
   }

@@ -11,7 +11,8 @@ template <>
 struct CpuFunction<MulParams> {
   static MapRoutine routine(Isa isa, const MulParams& /*params*/, DataType type) {
     if (type == DataType::int32) return on_wrapping_integers(isa, std::multiplies{});
-    return is_float(type) ? on_reals(WEFT_FOR_ISA(isa, multiply_row)) : quantized_product(isa, type);
+    return is_float(type) ? on_reals_activated(WEFT_FOR_ISA(isa, multiply_row))
+                          : quantized_product(isa, type);
   }
 };
 

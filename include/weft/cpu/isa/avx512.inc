@@ -15,6 +15,19 @@ WEFT_INLINE bool any(Ints mask) { return _mm512_movepi32_mask(__m512i(mask)) != 
 WEFT_INLINE Ints round_to_ints(Floats values) { return Ints(_mm512_cvtps_epi32(values)); }
 WEFT_INLINE Ints truncate_to_ints(Floats values) { return Ints(_mm512_cvttps_epi32(values)); }
 
+WEFT_INLINE Floats times_power_of_two(Floats values, Ints exponent) {
+  return _mm512_scalef_ps(values, to_floats(exponent));
+}
+
+/// An estimate of 14 bits, and a step of Newton's method wherever the estimate is not 0 or infinite.
+WEFT_INLINE Floats inverse_sqrt(Floats values) {
+  constexpr int zero_or_infinite = 0x1e;
+  const Floats estimate = _mm512_rsqrt14_ps(values);
+  const Floats error = _mm512_fnmadd_ps(values * estimate, estimate, broadcast(1.F));
+  const __mmask16 ordinary = ~_mm512_fpclass_ps_mask(estimate, zero_or_infinite);
+  return _mm512_mask3_fmadd_ps(error, estimate * 0.5F, estimate, ordinary);
+}
+
 /// Compilers drop a mask that they can see to be full, so whole and partial vectors share their code.
 WEFT_INLINE __mmask16 first_lanes(int count) { return static_cast<__mmask16>((1U << count) - 1); }
 

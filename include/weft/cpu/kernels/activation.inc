@@ -32,7 +32,9 @@ inline void activation_row(const MapRow& row) {
     case ActivationKind::elu:
       return apply([=](auto x) { return select(x < zero, alpha * expm1_nonpositive(-abs(x)), x); });
     case ActivationKind::sigmoid: return apply([](auto x) { return sigmoid(x); });
-    case ActivationKind::tanh: return apply([=](auto x) { return alpha * tanh(beta * x); });
+    case ActivationKind::tanh:
+      if (params.alpha == 1 && params.beta == 1) return apply([](auto x) { return tanh(x); });
+      return apply([=](auto x) { return alpha * tanh(beta * x); });
     case ActivationKind::hard_swish: return apply([](auto x) { return gated(x, hard_sigmoid(x)); });
     case ActivationKind::softplus: return apply([](auto x) { return softplus(x); });
     case ActivationKind::linear: return apply([=](auto x) { return fma(alpha, x, bias); });

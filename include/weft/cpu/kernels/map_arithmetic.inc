@@ -1,17 +1,25 @@
+/// As `vector_row`, and applies the fused activation.
+template <int Arity, class Function>
+WEFT_INLINE void activated_row(const MapRow& row, Function function) {
+  const Floats low = broadcast(row.plan->output.activation.min);
+  const Floats high = broadcast(row.plan->output.activation.max);
+  vector_row<Arity>(row, [=](auto... operands) { return clamp(function(operands...), low, high); });
+}
+
 inline void add_row(const MapRow& row) {
-  vector_row<2>(row, [](auto a, auto b) { return a + b; });
+  activated_row<2>(row, [](auto a, auto b) { return a + b; });
 }
 inline void subtract_row(const MapRow& row) {
-  vector_row<2>(row, [](auto a, auto b) { return a - b; });
+  activated_row<2>(row, [](auto a, auto b) { return a - b; });
 }
 inline void multiply_row(const MapRow& row) {
-  vector_row<2>(row, [](auto a, auto b) { return a * b; });
+  activated_row<2>(row, [](auto a, auto b) { return a * b; });
 }
 inline void divide_row(const MapRow& row) {
-  vector_row<2>(row, [](auto a, auto b) { return a / b; });
+  activated_row<2>(row, [](auto a, auto b) { return a / b; });
 }
 inline void multiply_add_row(const MapRow& row) {
-  vector_row<3>(row, [](auto a, auto b, auto c) { return fma(a, b, c); });
+  activated_row<3>(row, [](auto a, auto b, auto c) { return fma(a, b, c); });
 }
 
 /// `max` and `min` keep a NaN in their second operand; the select keeps one in the first.

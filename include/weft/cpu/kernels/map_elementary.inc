@@ -11,7 +11,7 @@ inline void sqrt_row(const MapRow& row) {
   vector_row<1>(row, [](auto x) { return sqrt(x); });
 }
 inline void rsqrt_row(const MapRow& row) {
-  vector_row<1>(row, [](auto x) { return broadcast(1.F) / sqrt(x); });
+  vector_row<1>(row, [](auto x) { return inverse_sqrt(x); });
 }
 inline void floor_row(const MapRow& row) {
   vector_row<1>(row, [](auto x) { return floor(x); });

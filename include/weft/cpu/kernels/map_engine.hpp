@@ -46,7 +46,7 @@ class MapEngine {
     store_ = routine.real_output && plan.output.type != DataType::float32
                  ? real_storer(isa(), plan.output.type)
                  : nullptr;
-    activate_ = choose_activation();
+    activate_ = routine.activates ? nullptr : choose_activation();
     direct_ = store_ == nullptr && activate_ == nullptr;
     std::size_t widest =
         std::max(size_of(plan.output.type), routine.real_inputs || routine.real_output ? sizeof(float) : 1);

@@ -48,10 +48,15 @@ struct MapRoutine {
   RowFunction row = nullptr;
   bool real_inputs = false;
   bool real_output = false;
+  /// Whether the function applies the fused activation itself, which saves a pass.
+  bool activates = false;
 };
 
 constexpr MapRoutine on_reals(RowFunction row) {
   return {.row = row, .real_inputs = true, .real_output = true};
+}
+constexpr MapRoutine on_reals_activated(RowFunction row) {
+  return {.row = row, .real_inputs = true, .real_output = true, .activates = true};
 }
 constexpr MapRoutine from_reals(RowFunction row) { return {.row = row, .real_inputs = true}; }
 constexpr MapRoutine on_stored(RowFunction row) { return {.row = row}; }

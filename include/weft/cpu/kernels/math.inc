@@ -40,15 +40,25 @@ WEFT_INLINE ExpParts exp_parts(Floats x) {
   return {exponent, fma(series, rest * rest, rest)};
 }
 
-/// Over the whole range of floats. The power of two is applied in halves, so that it cannot overflow early,
-/// and the first on the bits, so that -ffast-math cannot join them again.
+/// `x * 2^exponent`, for an x near 1, unless the instruction set has its own. The power is applied in halves,
+/// so that it cannot overflow early, and the first on the bits, so that -ffast-math cannot join them again.
+template <class Vector>
+WEFT_INLINE Floats times_power_of_two(Vector x, Ints exponent) {
+  const Ints first_half = exponent >> 1;
+  return as_floats(as_ints(x) + (first_half << mantissa_bits)) * power_of_two(exponent - first_half);
+}
+
+/// Unless the instruction set has its own.
+template <class Vector>
+WEFT_INLINE Floats inverse_sqrt(Vector x) {
+  return broadcast(1.F) / sqrt(x);
+}
+
 WEFT_INLINE Floats exp(Floats x) {
   constexpr float past_underflow = -104;
   constexpr float past_overflow = 89;
   const ExpParts parts = exp_parts(clamp(x, broadcast(past_underflow), broadcast(past_overflow)));
-  const Ints first_half = parts.exponent >> 1;
-  const Floats halfway = as_floats(as_ints(parts.fraction + broadcast(1.F)) + (first_half << mantissa_bits));
-  return halfway * power_of_two(parts.exponent - first_half);
+  return times_power_of_two(parts.fraction + broadcast(1.F), parts.exponent);
 }
 
 /// Where the exponent of e^x is -127, which `power_of_two` turns into 0.
