@@ -3,6 +3,8 @@
 /// The rows of the register tile that is 1, 2, ... vectors wide. Each row also holds a group of inputs.
 inline constexpr std::array tile_rows{8, 8, 6, 5};
 
+// The products are assembly because g++ 12 copies and spills the accumulators of the intrinsics.
+
 struct FloatDot {
   using Input = float;
   using Weight = float;
@@ -16,7 +18,9 @@ struct FloatDot {
 
   template <int Step = 0>
   WEFT_INLINE static Floats add(Floats sum, float32x4_t input, Floats weights) {
-    return vfmaq_laneq_f32(float32x4_t(sum), float32x4_t(weights), input, Step);
+    float32x4_t result = sum;
+    __asm__ volatile("fmla %0.4s, %1.4s, %2.s[%c3]" : "+w"(result) : "w"(float32x4_t(weights)), "w"(input), "i"(Step));
+    return result;
   }
 };
 
@@ -33,7 +37,9 @@ struct WordDot {
 
   template <int Step = 0>
   WEFT_INLINE static Ints add(Ints sum, int16x4_t input, int16x4_t weights) {
-    return vmlal_lane_s16(int32x4_t(sum), weights, input, Step);
+    int32x4_t result = sum;
+    __asm__ volatile("smlal %0.4s, %1.4h, %2.h[%c3]" : "+w"(result) : "w"(weights), "x"(input), "i"(Step));
+    return result;
   }
 };
 
