@@ -37,7 +37,7 @@ void check_state(const std::shared_ptr<const Backend>& backend, bool time_major)
     const auto run_both = [&] {
       execution.run();
       direct(x.as<T>(), state, y);
-      CHECK(difference(execution.output("y"), y, same_bytes_if_integer(y.info())) == "");
+      check_same(execution.output("y"), y, same_bytes_if_integer(y.info()));
     };
     execution.bind_input("x", x);
     run_both();

@@ -6,10 +6,17 @@
 #include <optional>
 
 #include "support/backends.hpp"
+#include "support/catch.hpp"
 #include "support/random.hpp"
 #include "weft/ops/unidirectional_sequence_lstm.hpp"
 
 namespace weft::test {
+
+inline void check_same(const AnyConstView& got, const AnyConstView& want, Tolerance tolerance = exact) {
+  const std::string mismatch = difference(got, want, tolerance);
+  INFO(mismatch);
+  CHECK(mismatch.empty());
+}
 
 struct LstmCase {
   DataType type = DataType::float32;

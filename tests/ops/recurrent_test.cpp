@@ -36,8 +36,7 @@ void check_vector(const Subject& subject, const Vector& vector, double cell_step
     AnyTensor& result = expected[port++];
     if (!vector.outputs.contains(name)) continue;
     const bool loose = cell_steps > 0 && name == "cell_state_out";
-    CHECK(difference(result, vector.output(name),
-                     loose ? Tolerance{cell_steps} : usual_tolerance(result.info())) == "");
+    check_same(result, vector.output(name), loose ? Tolerance{cell_steps} : usual_tolerance(result.info()));
     if (detail::is_float(result.type())) result = vector.output(name);
   }
   // Integers are the bytes of `Reference`, which have just been checked.
@@ -173,8 +172,7 @@ TEST_CASE("an integer step is the float one, but for rounding") {
     for (const int port : {0, 2}) {
       INFO(problem.name);
       const double allowed = 0.002 + (port == 0 ? 2 * unit.scale : 0);
-      CHECK(difference(Tensor<float>::from(found[port].shape(), real_values(found[port])), wanted[port],
-                       {allowed}) == "");
+      check_same(Tensor<float>::from(found[port].shape(), real_values(found[port])), wanted[port], {allowed});
     }
   }
 }
@@ -236,18 +234,17 @@ void check_whole_against_steps(const Backend& backend, const LstmCase& cell, Tol
     auto row = memory.put(Tensor<T>({batch, cell.outputs()}, quantization));
     step(memory.put(Tensor<T>(TensorView<const T>(&x(time, 0, 0), {batch, cell.inputs}, x.quantization()))),
          stepped, row);
-    CHECK(difference(memory.get(row), TensorView<const T>(&expected.as<T>()(time, 0, 0), row.shape()),
-                     tolerance) == "");
+    check_same(memory.get(row), TensorView<const T>(&expected.as<T>()(time, 0, 0), row.shape()), tolerance);
   }
-  CHECK(difference(memory.get(stepped.cell()), memory.get(state.cell()), tolerance) == "");
-  CHECK(difference(memory.get(stepped.output()), memory.get(state.output()), tolerance) == "");
+  check_same(memory.get(stepped.cell()), memory.get(state.cell()), tolerance);
+  check_same(memory.get(stepped.output()), memory.get(state.output()), tolerance);
 
   whole(memory.put(x), state, y);
-  CHECK(difference(memory.get(y), expected) != "");
+  CHECK_FALSE(difference(memory.get(y), expected).empty());
   state.reset();
   for (const float value : real_values(memory.get(state.output()))) CHECK(value == 0);
   whole(memory.put(x), state, y);
-  CHECK(difference(memory.get(y), expected) == "");
+  check_same(memory.get(y), expected);
 }
 
 TEST_CASE("a sequence run whole equals its steps, and its state can be saved and reset") {
