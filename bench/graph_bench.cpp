@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include <cstdint>
+#include <optional>
 
 #include "backends/backends.hpp"
 #include "weft/cpu/context.hpp"
@@ -28,8 +29,10 @@ void graph_compile(benchmark::State& state) {
   const weft::Graph graph = residual_chain(state.range(0));
   const weft::Backends backends{prebuilt::backend(weft::Cpu())};
   for ([[maybe_unused]] const auto iteration : state) {
-    const weft::Execution execution(weft::compile(graph, backends));
-    benchmark::DoNotOptimize(execution.arena_bytes());
+    std::optional network = weft::compile(graph, backends);
+    state.PauseTiming();
+    network.reset();
+    state.ResumeTiming();
   }
 }
 

@@ -125,7 +125,8 @@ TEST_CASE("a constant shares memory that has an owner, and copies any other") {
   CHECK(owner.use_count() == 2);
   Tensor<float> tensor({4});
   const float* const elements = tensor.data();
-  CHECK(address(graph.constant(std::move(tensor))) == elements);
+  const Value moved = graph.constant(std::move(tensor));
+  CHECK(address(moved) == elements);
 }
 
 }  // namespace

@@ -59,8 +59,10 @@ inline void check_agreement(const Network& got, const Network& wanted, double fr
     double largest = 0;
     for (const float value : floats(theirs)) largest = std::max<double>(largest, std::abs(value));
     INFO("output " << index);
-    CHECK(difference(ours[index++], theirs,
-                     {.absolute = detail::is_float(theirs.type()) ? fraction * largest : 0}) == "");
+    const Tolerance tolerance{.absolute = detail::is_float(theirs.type()) ? fraction * largest : 0};
+    const std::string fault = difference(ours[index++], theirs, tolerance);
+    INFO(fault);
+    CHECK(fault.empty());
   }
 }
 
