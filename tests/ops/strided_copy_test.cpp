@@ -409,6 +409,15 @@ TEST_CASE("Lists of tensors may be braced or stored, and allocate nothing after 
   CHECK(difference(small, Ints::from({2, 3}, {1, 2, 0, 4, 5, 3})).empty());
 }
 
+TEST_CASE("Pad allocates nothing for a smaller input that takes more mirror images") {
+  Pad<std::int32_t> reflect(Cpu(), {{{2, 2}, {3, 3}}, PadMode::reflect});
+  reflect.prepare(Ints({20, 20}), TensorView<std::int32_t>(nullptr, {25, 25}));
+  const Ints input = counting({4, 4});
+  Ints output({9, 9});
+  CHECK(count_allocations([&] { reflect(input, output); }) == 0);
+  CHECK(output(0, 8) == input(2, 0));
+}
+
 TEST_CASE("Constant keeps its own copy of the value") {
   Constant<std::int32_t> constant(Cpu(), counting({2, 5}));
   Ints output(constant.output_shape());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -51,17 +52,22 @@ struct detail::Definition<PadParams> : MovementDefinition<"Pad"> {
     const Strides from = dense_strides(input);
     const Strides to = dense_strides(outputs[0].shape);
     std::array<Segments, Shape::max_rank> segments;
+    std::size_t most_moves = 1;
     for (int index = 0; index < input.rank(); ++index) {
       const Axis axis{entry_or(params.pads.before, index, 0), input[index], outputs[0].shape[index],
                       from[index], to[index]};
       const bool mirrors = params.mode != PadMode::constant && axis.padded > axis.length;
       segments[index] = mirrors ? mirror_segments(params.mode, axis) : constant_segments(axis);
+      most_moves *= mirrors ? most_mirror_segments : 1;
     }
+    moves.reserve(most_moves);
     moves.set_fill(stored_element(outputs[0], params.value));
     moves.add_product(std::span(segments).first(input.rank()));
   }
 
  private:
+  static constexpr std::size_t most_mirror_segments = 4;
+
   struct Axis {
     Index before;
     Index length;

@@ -24,6 +24,7 @@ class MoveKernel {
     const DataType type = outputs[0].type;
     planner_.list().fill().repeat(type, pattern_);
     steps_.clear();
+    steps_.reserve(planner_.list().capacity());
     Index bytes = 0;
     for (const Move& move : planner_.list().moves()) {
       const auto source = move.input == Move::fill ? CopyPlan::Source::pattern : CopyPlan::Source::tensor;

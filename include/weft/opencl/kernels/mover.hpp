@@ -25,14 +25,15 @@ class DeviceMover {
 
   void plan(const MoveList& list, Infos inputs, Infos outputs) {
     moves_.clear();
+    moves_.reserve(list.capacity());
     batches_.clear();
     if (!plan_transposition(list.moves(), inputs, outputs[0])) {
       select("move_words");
       for (const Move& move : list.moves()) add(move, list.fill(), inputs, outputs[move.output]);
     }
     const TensorInfo bytes{DataType::uint8, {moves_.size() * sizeof(DeviceMove)}};
-    table_.reserve(launch_.gpu(), bytes);
-    launch_.gpu().upload(AnyConstView(moves_.data(), bytes), table_.tensor());
+    table_.reserve(launch_.gpu(), {DataType::uint8, {moves_.capacity() * sizeof(DeviceMove)}});
+    launch_.gpu().upload(AnyConstView(moves_.data(), bytes), table_.tensor().alias(bytes));
   }
 
   void run(const Call<OpenCL>& call) {

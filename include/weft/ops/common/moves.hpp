@@ -106,6 +106,10 @@ class MoveList {
   /// Keeps the memory, for planning again.
   void clear() { moves_.clear(); }
 
+  /// For an operator that may need more moves on a smaller shape. Kernels make as much room as the list has.
+  void reserve(std::size_t count) { moves_.reserve(count); }
+  std::size_t capacity() const { return moves_.capacity(); }
+
   void add(const Move& move) {
     if (move.copy.size() > 0) moves_.push_back({move.copy.in_target_order(), move.input, move.output});
   }
