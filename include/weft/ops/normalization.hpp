@@ -31,6 +31,8 @@ struct detail::Definition<NormalizationParams> : Defaults<"Normalization"> {
 
   static void check_setup(const NormalizationParams& params, DataType /*type*/, Infos /*weights*/) {
     require.positive(params.size, "size");
+    require(params.bias >= 0, "bias is ", params.bias, ", expected at least 0");
+    require(params.alpha >= 0, "alpha is ", params.alpha, ", expected at least 0");
     require(params.axes.size() == 1 || params.axes.size() == 2, "axes is ", params.axes,
             ", expected one or two axes");
   }

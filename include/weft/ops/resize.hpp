@@ -70,8 +70,10 @@ struct ResizeAxis {
 
 /// The float that takes a blend of stored values, less their zero point, to steps of the output's scale.
 inline float resize_multiplier(ResizeKind kind, const TensorInfo& input, const TensorInfo& output) {
-  const double whole = kind == ResizeKind::bilinear && is_8bit(input.type) ? ResizeAxis::whole_weight : 1;
-  return multiplier(input.quantization.scale_at() / (whole * whole), output);
+  const double unit = input.quantization.scale_at();
+  if (kind == ResizeKind::nearest || !is_8bit(input.type)) return multiplier(unit, output);
+  constexpr float largest = 2;  // keeps the steps within an int32; only scales 2^23 apart reach it
+  return std::min(multiplier(unit / (ResizeAxis::whole_weight * ResizeAxis::whole_weight), output), largest);
 }
 
 template <>

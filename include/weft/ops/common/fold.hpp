@@ -42,6 +42,11 @@ struct Box {
 
   Index size() const { return counts[0] * counts[1] * counts[2]; }
 
+  /// From the first element to just past the last, in a box that is not empty.
+  Index reach() const {
+    return (counts[0] - 1) * strides[0] + (counts[1] - 1) * strides[1] + (counts[2] - 1) * strides[2] + 1;
+  }
+
   /// Where an element is, counted in row-major order.
   Index offset(Index index) const {
     if (index < counts[2]) return index * strides[2];

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "weft/ops/common/fold.hpp"
-#include "weft/ops/common/functor.hpp"
+#include "weft/ops/common/reduction.hpp"
 #include "weft/ops/common/window.hpp"
 
 namespace weft::inline v1 {
@@ -14,6 +13,11 @@ namespace weft::inline v1 {
 enum class PoolingKind : std::uint8_t { max, average, l2 };
 
 namespace detail {
+
+constexpr Fold fold_of(PoolingKind kind) {
+  constexpr std::array folds{Fold::max, Fold::sum, Fold::norm};
+  return folds[static_cast<std::size_t>(kind)];
+}
 
 /// The part of one window, along one axis, that lies in the input.
 struct WindowPart {
@@ -40,6 +44,12 @@ struct Pooling {
     return {first, count, count_include_pad ? end - start : count};
   }
 
+  /// The elements of one channel in a window, where neighbouring pixels lie `step` apart.
+  Box box(const WindowPart& depth, const WindowPart& row, const WindowPart& column, Index step) const {
+    return {{depth.count, row.count, column.count},
+            {input.height() * input.width() * step, input.width() * step, step}};
+  }
+
   /// The weight of a window that is not empty, from its three parts.
   float weight(const WindowPart& depth, const WindowPart& row, const WindowPart& column) const {
     return fold == Fold::max ? 1 : mean_weight(depth.counted * row.counted * column.counted);
@@ -52,6 +62,13 @@ struct Pooling {
       if (whole.count != input.extents[axis] || whole.counted != whole.count) return false;
     }
     return output.pixels() == 1 && input.pixels() > 0;
+  }
+
+  /// A global pooling of a channels-last tensor.
+  Reduction as_reduction() const {
+    const Shape shape{input.batch, input.pixels(), input.channels};
+    const AxisSet pixels = AxisSet().set(1);
+    return {Reduction::runs(shape, ~pixels), Reduction::runs(shape, pixels), fold, fold != Fold::max};
   }
 };
 
@@ -66,8 +83,7 @@ inline void reference_pooling(const Pooling& pooling, Layout layout, const Clamp
     const WindowPart depth = pooling.part(0, position[0]);
     const WindowPart row = pooling.part(1, position[1]);
     const WindowPart column = pooling.part(2, position[2]);
-    const Box box{{depth.count, row.count, column.count},
-                  {input.height() * input.width() * step, input.width() * step, step}};
+    const Box box = pooling.box(depth, row, column, step);
     const Index corner = input.pixel({depth.first, row.first, column.first});
     for (Index image = 0; image < input.batch; ++image) {
       for (Index channel = 0; channel < input.channels; ++channel) {
@@ -103,7 +119,6 @@ struct PoolingDefinition : Defaults<Title> {
   }
 
   static Pooling pooling(const Params& params, const TensorInfo& input) {
-    constexpr std::array folds{Fold::max, Fold::sum, Fold::norm};
     check_setup(params, input.type, {});
     require.rank(input, "the input", static_cast<int>(params.kernel.size()) + 2);
     Volume::Position kernel{1, 1, 1};
@@ -114,7 +129,7 @@ struct PoolingDefinition : Defaults<Title> {
     return {.input = volume,
             .output = {volume.batch, window_count(require, counted, volume.extents), volume.channels},
             .window = window,
-            .fold = folds[static_cast<int>(params.kind)],
+            .fold = fold_of(params.kind),
             .count_include_pad = params.count_include_pad};
   }
 

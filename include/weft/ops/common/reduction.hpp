@@ -17,6 +17,11 @@ namespace detail {
 
 using AxisSet = std::bitset<Shape::max_rank>;
 
+constexpr Fold fold_of(ReduceKind kind) {
+  constexpr std::array folds{Fold::sum, Fold::sum, Fold::product, Fold::min, Fold::max, Fold::min, Fold::max};
+  return folds[static_cast<std::size_t>(kind)];
+}
+
 /// A reduction with its neighbouring axes merged. Output `o` folds the box `reduced` from the input element
 /// `kept.offset(o)` on. The innermost run of one of the two boxes has the stride 1.
 struct Reduction {
@@ -26,9 +31,7 @@ struct Reduction {
   bool average = false;
 
   static Reduction of(ReduceKind kind, const Shape& shape, AxisSet axes) {
-    constexpr std::array folds{Fold::sum, Fold::sum, Fold::product, Fold::min,
-                               Fold::max, Fold::min, Fold::max};
-    return {runs(shape, ~axes), runs(shape, axes), folds[static_cast<int>(kind)], kind == ReduceKind::mean};
+    return {runs(shape, ~axes), runs(shape, axes), fold_of(kind), kind == ReduceKind::mean};
   }
 
   float weight() const { return average ? mean_weight(reduced.size()) : 1; }

@@ -1,0 +1,71 @@
+#pragma once
+
+// Kernels that work in float take the other element types through a small buffer. They are then compiled
+// once, and not once for each type.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "weft/cpu/context.hpp"
+#include "weft/cpu/isa/vectors.hpp"
+
+namespace weft::inline v1::detail {
+
+inline constexpr std::array<std::int32_t, max_lanes> lane_number_table{0, 1, 2,  3,  4,  5,  6,  7,
+                                                                       8, 9, 10, 11, 12, 13, 14, 15};
+
+/// Widening gives `(stored - input_zero_point) * input_scale`. Narrowing multiplies by `output_scale`, and
+/// then applies `activation` for a float output and `rounding` for a quantised one.
+struct RealCoding {
+  float input_zero_point = 0;
+  float input_scale = 1;
+  float output_scale = 1;
+  Clamp activation{};
+  Rounding rounding{};
+
+  /// To the input's real values, and from the output's.
+  static RealCoding of(const TensorInfo& input, const TensorInfo& output, const Clamp& activation = {}) {
+    return {static_cast<float>(input.quantization.zero_point), input.quantization.scale_at(),
+            1 / output.quantization.scale_at(), activation,
+            is_float(output.type) ? Rounding() : Rounding(output, activation)};
+  }
+};
+
+}  // namespace weft::inline v1::detail
+
+#define WEFT_KERNELS "weft/cpu/kernels/reals.inc"
+#include "weft/cpu/isa/each.inc"
+
+namespace weft::inline v1::detail {
+
+/// Applies a `RealCoding` to runs of one element type. Positions count elements.
+class RealConverter {
+ public:
+  RealCoding coding;
+
+  RealConverter(Isa isa, DataType type) : bytes_(static_cast<Index>(size_of(type))) {
+    visit_type<RealTypes>(type == DataType::boolean ? DataType::uint8 : type, [&]<class T>(T) {
+      widen_ = WEFT_FOR_ISA(isa, widen_reals<T>);
+      narrow_ = WEFT_FOR_ISA(isa, narrow_reals<T>);
+    });
+  }
+
+  Index element_bytes() const { return bytes_; }
+  bool is_float32() const { return bytes_ == sizeof(float); }
+
+  void widen(const void* tensor, Index position, Index size, float* target) const {
+    widen_(static_cast<const std::byte*>(tensor) + position * bytes_, target, size, coding);
+  }
+
+  void narrow(const float* source, void* tensor, Index position, Index size) const {
+    narrow_(source, static_cast<std::byte*>(tensor) + position * bytes_, size, coding);
+  }
+
+ private:
+  Index bytes_;
+  void (*widen_)(const void*, float*, Index, const RealCoding&) = nullptr;
+  void (*narrow_)(const float*, void*, Index, const RealCoding&) = nullptr;
+};
+
+}  // namespace weft::inline v1::detail
