@@ -19,7 +19,6 @@ WEFT_INLINE void store(float* target, Floats values) { values.store_unaligned(ta
 WEFT_INLINE void store(std::int32_t* target, Ints values) { values.store_unaligned(target); }
 
 WEFT_INLINE Floats fma(Floats a, Floats b, Floats c) { return xsimd::fma(a, b, c); }
-WEFT_INLINE Floats sqrt(Floats values) { return xsimd::sqrt(values); }
 WEFT_INLINE Floats abs(Floats values) { return xsimd::abs(values); }
 WEFT_INLINE Ints min(Ints a, Ints b) { return xsimd::min(a, b); }
 WEFT_INLINE Ints max(Ints a, Ints b) { return xsimd::max(a, b); }

@@ -2,6 +2,10 @@
 
 inline constexpr int registers = 32;
 
+// xsimd's own are the estimates of 32-bit Arm.
+WEFT_INLINE Floats sqrt(Floats values) { return vsqrtq_f32(values); }
+WEFT_INLINE Floats quotient(Floats a, Floats b) { return vdivq_f32(a, b); }
+
 WEFT_INLINE Floats as_floats(Ints bits) { return vreinterpretq_f32_s32(bits); }
 WEFT_INLINE Ints as_ints(Floats values) { return vreinterpretq_s32_f32(values); }
 WEFT_INLINE Ints round_to_ints(Floats values) { return vcvtnq_s32_f32(values); }

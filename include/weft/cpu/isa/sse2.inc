@@ -5,6 +5,8 @@ inline constexpr int registers = 16;
 WEFT_INLINE Floats as_floats(Ints bits) { return _mm_castsi128_ps(bits); }
 WEFT_INLINE Ints as_ints(Floats values) { return _mm_castps_si128(values); }
 WEFT_INLINE Ints round_to_ints(Floats values) { return _mm_cvtps_epi32(values); }
+WEFT_INLINE Floats sqrt(Floats values) { return xsimd::sqrt(values); }
+WEFT_INLINE Floats quotient(Floats a, Floats b) { return a / b; }
 WEFT_INLINE Floats min(Floats a, Floats b) { return _mm_min_ps(a, b); }
 WEFT_INLINE Floats max(Floats a, Floats b) { return _mm_max_ps(a, b); }
 WEFT_INLINE float first_lane(Floats values) { return _mm_cvtss_f32(values); }

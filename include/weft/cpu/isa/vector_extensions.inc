@@ -6,6 +6,7 @@ using Ints = std::int32_t __attribute__((vector_size(4 * lanes)));
 WEFT_INLINE Floats as_floats(Ints bits) { return Floats(bits); }
 WEFT_INLINE Ints as_ints(Floats values) { return Ints(values); }
 WEFT_INLINE Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
+WEFT_INLINE Floats quotient(Floats a, Floats b) { return a / b; }
 WEFT_INLINE Floats abs(Floats values) { return as_floats(as_ints(values) & 0x7fffffff); }
 WEFT_INLINE Floats select(Ints mask, Floats if_set, Floats if_clear) { return mask ? if_set : if_clear; }
 WEFT_INLINE Ints select(Ints mask, Ints if_set, Ints if_clear) { return mask ? if_set : if_clear; }

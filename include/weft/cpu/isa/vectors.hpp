@@ -18,6 +18,7 @@
 //     store(p, v, count)  the reverse of `load`; integers saturate
 //     for_each_vector(size, body)            calls `body(offset, count)`
 //     fma, sqrt, abs, min, max, clamp, select(a < b, x, y), any(a < b), sum_of, max_of, min_of
+//     quotient(a, b)      correctly rounded, where `a / b` on NEON is an estimate
 //     to_floats, round_to_ints, truncate_to_ints, as_floats, as_ints
 //     shift_right(v, bits)                   of Ints, by a count known only at run time
 //     multiply_fraction(v, f)                `v * f / 2^31` with halves upward, for an int32 f >= 0

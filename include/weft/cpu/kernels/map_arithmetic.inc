@@ -16,7 +16,7 @@ inline void multiply_row(const MapRow& row) {
   activated_row<2>(row, [](auto a, auto b) { return a * b; });
 }
 inline void divide_row(const MapRow& row) {
-  activated_row<2>(row, [](auto a, auto b) { return a / b; });
+  activated_row<2>(row, [](auto a, auto b) { return quotient(a, b); });
 }
 inline void multiply_add_row(const MapRow& row) {
   activated_row<3>(row, [](auto a, auto b, auto c) { return fma(a, b, c); });

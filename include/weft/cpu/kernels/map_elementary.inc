@@ -17,5 +17,5 @@ inline void floor_row(const MapRow& row) {
   vector_row<1>(row, [](auto x) { return floor(x); });
 }
 inline void floor_divide_row(const MapRow& row) {
-  vector_row<2>(row, [](auto a, auto b) { return floor(a / b); });
+  vector_row<2>(row, [](auto a, auto b) { return floor(quotient(a, b)); });
 }

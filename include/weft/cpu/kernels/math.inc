@@ -51,7 +51,7 @@ WEFT_INLINE Floats times_power_of_two(Vector x, Ints exponent) {
 /// Unless the instruction set has its own.
 template <class Vector>
 WEFT_INLINE Floats inverse_sqrt(Vector x) {
-  return broadcast(1.F) / sqrt(x);
+  return quotient(broadcast(1.F), sqrt(x));
 }
 
 WEFT_INLINE Floats exp(Floats x) {
@@ -81,7 +81,7 @@ WEFT_INLINE Floats expm1_nonpositive(Floats x) {
 WEFT_INLINE Floats sigmoid(Floats x) {
   const Floats one = broadcast(1.F);
   const Floats small = exp_nonpositive(-abs(x));
-  return select(x < broadcast(0.F), small, one) / (one + small);
+  return quotient(select(x < broadcast(0.F), small, one), one + small);
 }
 
 /// A ratio of polynomials, which passes 1 soon after tanh has rounded to 1.
@@ -92,7 +92,7 @@ WEFT_INLINE Floats tanh(Floats x) {
   const Floats above =
       polynomial(square, 1.32429198e-08F, 2.05341329e-05F, 0.00349129278F, 0.133775017F, 1.F);
   const Floats below = polynomial(square, 7.73248775e-07F, 0.000327842491F, 0.0258609231F, 0.46710822F, 1.F);
-  return clamp_magnitude(held * above / below, 1);
+  return clamp_magnitude(quotient(held * above, below), 1);
 }
 
 /// The logarithm of `x * 2^offset`, for an x that is positive, normal and finite.
@@ -120,7 +120,7 @@ WEFT_INLINE Floats softplus(Floats x) {
   const Floats small = exp_nonpositive(-abs(x));
   const Floats sum = broadcast(1.F) + small;
   const Floats lost = small - (sum - broadcast(1.F));
-  return max(broadcast(0.F), x) + (log_of_normal(abs(sum), broadcast(0.F)) + lost / sum);
+  return max(broadcast(0.F), x) + (log_of_normal(abs(sum), broadcast(0.F)) + quotient(lost, sum));
 }
 
 /// The standard normal distribution's share below x: (1 + erf(x / sqrt(2))) / 2.
@@ -128,7 +128,7 @@ WEFT_INLINE Floats normal_cdf(Floats x) {
   constexpr float past_underflow = 14;
   const Floats one = broadcast(1.F);
   const Floats magnitude = min(broadcast(past_underflow), abs(x));
-  const Floats inverse = one / fma(magnitude, broadcast(0.25F), one);
+  const Floats inverse = quotient(one, fma(magnitude, broadcast(0.25F), one));
   const Floats series = polynomial(inverse, 0.0262956712F, -0.155637473F, 0.302078277F, -0.212750539F,
                                    0.206698358F, 0.0307582691F, 0.104321986F, 0.0984327719F, 0.099802658F);
   const Floats tail = exp_nonpositive(magnitude * magnitude * broadcast(-0.5F)) * (inverse * series);
