@@ -19,7 +19,9 @@ target_include_directories(weft_weft INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 if(WEFT_OPENCL AND weft_can_use_opencl)
-  weft_add_library(opencl weft::weft OpenCL::HeadersCpp OpenCL::OpenCL nlohmann_json::nlohmann_json)
+  # weft::opencl_headers is for a program that includes <weft/opencl/loader.hpp>, and so needs no library to start.
+  weft_add_library(opencl_headers weft::weft OpenCL::HeadersCpp nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  weft_add_library(opencl weft::opencl_headers OpenCL::OpenCL)
 elseif(WEFT_OPENCL)
   message(STATUS "weft::opencl is not defined: it needs OpenCL, OpenCL-CLHPP and nlohmann-json")
 endif()

@@ -4,6 +4,7 @@
 
 #include "weft/opencl/context.hpp"
 #include "weft/opencl/kernels/batch_matmul.hpp"
+#include "weft/opencl/kernels/bottleneck.hpp"
 #include "weft/opencl/kernels/convolution.hpp"
 #include "weft/opencl/kernels/gather.hpp"
 #include "weft/opencl/kernels/map.hpp"

@@ -11,7 +11,7 @@
 #include "support/catch.hpp"
 #include "support/random.hpp"
 #include "weft/opencl/kernels/batch_matmul.hpp"
-#include "weft/opencl/kernels/convolution.hpp"
+#include "weft/opencl/kernels/bottleneck.hpp"
 
 namespace {
 
@@ -19,24 +19,29 @@ using namespace weft;
 using namespace weft::detail;
 using enum DataType;
 
+struct Stage {
+  Shape weights;
+  Index outputs = 0;
+};
+
 /// An operator with seeded tensors, and the output of Reference.
 class Case {
  public:
   template <class Params>
-  Case(const Params& params, DataType type, const std::vector<Shape>& inputs, const Shape& weights = {},
-       Index outputs = 0)
+  Case(const Params& params, DataType type, const std::vector<Shape>& inputs,
+       const std::vector<Stage>& stages = {})
       : operation_(params),
         factory_(find_factory<Params, OpenCL>(type)),
-        name_(text(operation_.name(), ' ', type, inputs, weights)) {
+        name_(text(operation_.name(), ' ', type, inputs)) {
     test::Random random(static_cast<std::uint64_t>(inputs[0].size()));
     std::vector<TensorInfo> infos;
     for (const Shape& shape : inputs)
       inputs_.push_back(random.tensor(infos.emplace_back(random.info(type, shape))));
-    if (outputs > 0) {
+    for (const Stage& stage : stages) {
       constexpr float reach = 0.2F;
       weights_.push_back(
-          random.tensor(random.info(type == int16 ? int8 : type, weights, reach), -reach, reach));
-      weights_.push_back(random.tensor({is_float(type) ? float32 : int32, {outputs}}));
+          random.tensor(random.info(type == int16 ? int8 : type, stage.weights, reach), -reach, reach));
+      weights_.push_back(random.tensor({is_float(type) ? float32 : int32, {stage.outputs}}));
     }
     auto reference = make_operator(Reference(), params, type, weight_views());
     expected_ = AnyTensor(random.info(type, reference.output_shape(infos), 4));
@@ -81,24 +86,25 @@ void force(const std::string& variant) {
 Case residual_case(DataType type) {
   const ResidualConv2dParams params{{.padding = Padding::same, .activation = {.min = -3}},
                                     {test::Random(1).quantization(type, 4), Clamp::relu6()}};
-  return {params, type, {{2, 9, 11, 48}, {2, 9, 11, 132}}, {132, 3, 3, 48}, 132};
+  return {params, type, {{2, 9, 11, 48}, {2, 9, 11, 132}}, {{{132, 3, 3, 48}, 132}}};
 }
 
 /// The modes of the GEMM that `residual_case` does not reach.
 std::vector<Case> other_modes(DataType type) {
   return {
-      {FullyConnectedParams{}, type, {{67, 1040}}, {36, 1040}, 36},
+      {FullyConnectedParams{}, type, {{67, 1040}}, {{{36, 1040}, 36}}},
       {Conv3dParams{.strides = {1, 2, 1}, .dilations = {1, 1, 2}, .padding = Padding::same, .groups = 2},
        type,
        {{2, 3, 6, 5, 38}},
-       {2, 3, 3, 19, 14},
-       14},
-      {Conv2dParams{.strides = {2, 2}, .pads = {{1, 2}, {0, 1}}}, type, {{1, 9, 8, 24}}, {8, 3, 3, 24}, 8},
+       {{{2, 3, 3, 19, 14}, 14}}},
+      {Conv2dParams{.strides = {2, 2}, .pads = {{1, 2}, {0, 1}}},
+       type,
+       {{1, 9, 8, 24}},
+       {{{8, 3, 3, 24}, 8}}},
       {TransposeConv2dParams{.strides = {2, 3}, .padding = Padding::same},
        type,
        {{2, 4, 5, 70}},
-       {9, 5, 2, 70},
-       9},
+       {{{9, 5, 2, 70}, 9}}},
   };
 }
 
@@ -127,7 +133,7 @@ auto method_of(const GemmVariant& variant) {
 void check_depthwise(DataType type, int kernel, int stride, std::span<const DepthwiseVariant> variants) {
   const DepthwiseConv2dParams params{
       .strides = {stride, stride}, .padding = Padding::same, .activation = Clamp::relu()};
-  const Case subject(params, type, {{2, 13, 9, 20}}, {1, kernel, kernel, 20}, 20);
+  const Case subject(params, type, {{2, 13, 9, 20}}, {{{1, kernel, kernel, 20}, 20}});
   for (const DepthwiseVariant& variant : variants) {
     force(to_string(variant));
     CHECK(subject.check() == to_string(variant));
@@ -135,7 +141,32 @@ void check_depthwise(DataType type, int kernel, int stride, std::span<const Dept
   subject.check(false);
 }
 
+/// Runs a MobileNet block with the depthwise convolution on its own, and inside each kind of GEMM.
+void check_bottleneck(DataType type, int kernel, int stride) {
+  test::Random random(2);
+  const BottleneckParams params{
+      .expand = Conv2dParams{.activation = Clamp::relu6()},
+      .expanded = random.quantization(type),
+      .depthwise = {.strides = {stride, stride}, .padding = Padding::same, .activation = Clamp::relu6()},
+      .filtered = random.quantization(type),
+      .add = ResidualAdd{random.quantization(type)}};
+  const Case subject(params, type, {{2, 7 * stride, 5 * stride, 16}, {2, 7, 5, 20}},
+                     {{{48, 1, 1, 16}, 48}, {{1, kernel, kernel, 48}, 48}, {{20, 1, 1, 48}, 20}});
+  std::set<decltype(method_of({}))> seen;
+  for (const GemmVariant& variant : variants_for(type)) {
+    if (variant.method == GemmMethod::tiled || variant.winograd || variant.slices != 2 ||
+        !seen.insert(method_of(variant)).second)
+      continue;
+    force(to_string(SeparableVariant{true, variant}));
+    CHECK(subject.check().starts_with("fused"));
+  }
+  subject.check(false);
+  force("separate");
+  CHECK(subject.check() == "separate");
+}
+
 void check_every_variant(DataType type) {
+  if (type != int16) check_bottleneck(type, 3, 2);
   const auto program = [](const GemmVariant& variant) {
     return std::tuple(method_of(variant), variant.rows, variant.quads, variant.depth,
                       variant.method == GemmMethod::tiled ? variant.across : 0, variant.group());
@@ -162,7 +193,7 @@ TEST_CASE("each method of the GEMM matches Reference") {
 }
 
 TEST_CASE("Winograd in half is close to the direct result, on any alignment") {
-  const Case subject(Conv2dParams{.pads = {{2, 0}, {1, 1}}}, float16, {{1, 6, 7, 8}}, {4, 3, 3, 8}, 4);
+  const Case subject(Conv2dParams{.pads = {{2, 0}, {1, 1}}}, float16, {{1, 6, 7, 8}}, {{{4, 3, 3, 8}, 4}});
   force(to_string(variants_for(float32).back()));
   subject.check();
   subject.check(false);
@@ -178,6 +209,11 @@ TEST_CASE("depthwise items of several pixels match Reference") {
   const auto last = DepthwiseConvolution::variants().last(1);
   check_depthwise(float32, 3, 2, last);
   check_depthwise(uint8, 5, 1, last);
+}
+
+TEST_CASE("a depthwise convolution inside the GEMM matches Reference") {
+  check_bottleneck(float32, 3, 1);
+  check_bottleneck(uint8, 5, 2);
 }
 
 TEST_CASE("every variant matches Reference", "[.][every-variant]") {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <mutex>
 #include <string>
 #include <utility>
 
 #include "weft/opencl/command_stream.hpp"
+#include "weft/opencl/device_tensor.hpp"
 #include "weft/opencl/fault_flag.hpp"
 #include "weft/opencl/program_cache.hpp"
 #include "weft/opencl/tuning.hpp"
@@ -57,6 +59,9 @@ struct Runtime {
   ProgramCache programs;
   FaultFlag faults;
   TunerOptions tuner;
+  /// See `SharedScratch`.
+  std::mutex scratch_mutex;
+  AnyDeviceTensor scratch;
 };
 
 inline cl::CommandQueue create_queue(const OpenCLDevice& device, bool profiling) {

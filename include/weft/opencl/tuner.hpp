@@ -34,8 +34,8 @@ inline constexpr const char* any_problem = "*";
 class Trial {
  public:
   Trial(const OpenCL& gpu, Infos inputs, const TensorInfo& output)
-      : gpu_(gpu), blank_(gpu.upload(noise(output))), output_(gpu.allocate(output)) {
-    for (const TensorInfo& input : inputs) inputs_.push_back(gpu.upload(noise(input)));
+      : gpu_(gpu), blank_(gpu.upload(noise(output, 0))), output_(gpu.allocate(output)) {
+    for (const TensorInfo& input : inputs) inputs_.push_back(gpu.upload(noise(input, inputs_.size() + 1)));
   }
 
   Call<OpenCL> call() const { return {inputs_, {&output_, 1}}; }
@@ -70,9 +70,9 @@ class Trial {
   }
 
  private:
-  static AnyTensor noise(const TensorInfo& info) {
+  static AnyTensor noise(const TensorInfo& info, std::size_t seed) {
     AnyTensor tensor(info);
-    std::minstd_rand random(static_cast<std::uint32_t>(tensor.size()));
+    std::minstd_rand random(static_cast<std::uint32_t>(seed + 1));
     visit_type<RealTypes>(info.type, [&]<class T>(T) {
       std::generate_n(data_as<T>(tensor.view()), tensor.size(), [&] {
         const auto byte = static_cast<std::int8_t>(random() >> 8);
@@ -124,6 +124,7 @@ auto shortlist(const Kernel& kernel, TuningLevel level) {
 template <class Kernel>
 Tuning::Result search(const OpenCL& gpu, Kernel& kernel, Infos inputs, const TensorInfo& output) {
   constexpr double microseconds_per_launch = 4;  // which the device's own clock does not see
+  constexpr double clear_lead = 0.97;            // a smaller gain is within the noise of the clock
   const TunerOptions& options = gpu.runtime().tuner;
   const std::string problem = kernel.problem();
   const Span span(SpanLayer::runtime, SpanPhase::compilation, "tune");
@@ -141,7 +142,7 @@ Tuning::Result search(const OpenCL& gpu, Kernel& kernel, Infos inputs, const Ten
       if (measured >= best.microseconds || trial.agree(trial.result(kernel), expected)) time = measured;
     });
     const std::string name = to_string(candidate);
-    if (time && *time < best.microseconds) best = {name, options.level, *time};
+    if (time && *time < best.microseconds * clear_lead) best = {name, options.level, *time};
     if (options.on_progress) options.on_progress({problem, ++done, candidates.size(), name, time});
   }
   return best;
@@ -171,7 +172,7 @@ void choose_variant(const OpenCL& gpu, Kernel& kernel, Infos inputs, const Tenso
   double least = unsuitable;
   for (const auto& variant : variants) {
     double time = kernel.estimate(variant);
-    if (time != unsuitable && !tuned.empty() && to_string(variant) == tuned) time = 0;
+    if (time != unsuitable && !tuned.empty() && to_string(variant) == tuned) time = -unsuitable;
     if (time < least) {
       least = time;
       best = &variant;

@@ -42,9 +42,16 @@ class DenseConvolution {
       : DenseConvolution(gpu, setup, weights,
                          gemm_format(gpu, setup.type, setup.filter, weights[0], setup.transposed)) {}
 
-  void plan(const Convolution& conv, Infos inputs, const TensorInfo& output) {
+  const DeviceFilter& filter() const { return filter_; }
+
+  /// All of `plan` but the choice of a variant.
+  void describe_problem(const Convolution& conv, Infos inputs, const TensorInfo& output) {
     filter_.plan(gemm_.gpu(), inputs, output);
     gemm_.plan(conv);
+  }
+
+  void plan(const Convolution& conv, Infos inputs, const TensorInfo& output) {
+    describe_problem(conv, inputs, output);
     choose_variant(gemm_.gpu(), *this, inputs, output);
     if (winograd_ && !variant_.winograd) winograd_->release();
   }

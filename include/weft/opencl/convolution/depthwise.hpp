@@ -44,9 +44,17 @@ class DepthwiseConvolution {
                 setup.activation),
         launch_(gpu) {}
 
-  void plan(const Convolution& conv, Infos inputs, const TensorInfo& output) {
+  const DeviceFilter& filter() const { return filter_; }
+  const Convolution& convolution() const { return conv_; }
+
+  /// All of `plan` but the choice of a variant.
+  void describe_problem(const Convolution& conv, Infos inputs, const TensorInfo& output) {
     conv_ = conv;
     filter_.plan(launch_.gpu(), inputs, output);
+  }
+
+  void plan(const Convolution& conv, Infos inputs, const TensorInfo& output) {
+    describe_problem(conv, inputs, output);
     choose_variant(launch_.gpu(), *this, inputs, output);
   }
 

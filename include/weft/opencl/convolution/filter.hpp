@@ -51,6 +51,9 @@ class DeviceFilter {
   const WeightLayout& layout() const { return layout_; }
   const SumFormat& format() const { return format_; }
   const AnyDeviceTensor& weights() const { return shared_->weights.packed; }
+  const AnyDeviceTensor& biases() const { return biases_; }
+  const AnyDeviceTensor& scales() const { return scales_; }
+  const SumConstants& constants() const { return constants_; }
   bool adds_residual() const { return add_.has_value(); }
 
   void set_weight_quantization(const Quantization& quantization) {

@@ -102,6 +102,20 @@ class GemmLaunch {
     geometry_.channel_plane_stride = 0;
   }
 
+  GemmSize size() const {
+    Index planes = 1;
+    for (const GemmGeometry::PlaneAxis& axis : geometry_.planes) planes *= axis.extent.value;
+    return {geometry_.rows, geometry_.columns,
+            conv_.transposed ? divide_up<Index>(geometry_.steps, planes) : geometry_.steps, planes};
+  }
+
+  /// Makes a pointwise convolution compute its input by a square depthwise one, whose arguments `run` then
+  /// takes.
+  void fuse_depthwise(Index kernel, DataType weights) {
+    depthwise_kernel_ = kernel;
+    depthwise_weights_ = weights;
+  }
+
   void use(const GemmVariant& variant, bool aligned = true) {
     variant_ = variant;
     geometry_.whole_chunks = aligned && geometry_.channels % format_.chunk_channels() == 0;
@@ -115,23 +129,17 @@ class GemmLaunch {
     aligned_ = aligned;
   }
 
-  void run(const DeviceFilter& filter, const Call<OpenCL>& call, const AnyDeviceTensor& weights) {
+  void run(const DeviceFilter& filter, const Call<OpenCL>& call, const AnyDeviceTensor& weights,
+           const auto&... more) {
     if (const bool aligned = is_aligned(call); aligned != aligned_) use(variant_, aligned);
     const auto shift = [](int count) { return std::countr_zero(static_cast<unsigned>(count)); };
-    filter.launch(launch_, call, weights, geometry_,
-                  std::array{shift(variant_.across), shift(variant_.down)});
+    filter.launch(launch_, call, weights, geometry_, std::array{shift(variant_.across), shift(variant_.down)},
+                  more...);
   }
 
  private:
   /// Sizes fit, because no tensor has 2^31 elements.
   static int narrow(Index size) { return static_cast<int>(size); }
-
-  GemmSize size() const {
-    Index planes = 1;
-    for (const GemmGeometry::PlaneAxis& axis : geometry_.planes) planes *= axis.extent.value;
-    return {geometry_.rows, geometry_.columns,
-            conv_.transposed ? divide_up<Index>(geometry_.steps, planes) : geometry_.steps, planes};
-  }
 
   std::string_view mode() const {
     if (conv_.transposed) return "TRANSPOSED";
@@ -151,6 +159,7 @@ class GemmLaunch {
         .add({"SPLIT", variant_.slices > 1})
         .add({"DEPTH", variant_.depth});
     if (variant_.method == GemmMethod::tiled) defines.add({"ACROSS", variant_.across});
+    defines.add({"DEPTHWISE", depthwise_kernel_}).add({"DEPTHWISE_W", depthwise_weights_});
     return defines;
   }
 
@@ -160,6 +169,8 @@ class GemmLaunch {
   Convolution conv_;
   GemmGeometry geometry_;
   GemmVariant variant_;
+  Index depthwise_kernel_ = 0;
+  DataType depthwise_weights_ = DataType::none;
   /// Whether the selected program is for aligned tensors.
   std::optional<bool> aligned_;
   Launch launch_;

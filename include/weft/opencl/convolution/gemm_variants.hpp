@@ -79,11 +79,9 @@ inline std::vector<GemmVariant> gemm_variants(const OpenCL& gpu, const SumFormat
     add_arrangements(list, {direct, 4, 1}, group_size(gpu, 64), false);
     add_arrangements(list, {direct, 4, 2}, group_size(gpu, 64), false);
     add_arrangements(list, {.rows = 4, .depth = 2}, 128, false);
-    add_arrangements(list, {.rows = 8, .quads = 2}, 128, false);
-    for (const int members : {64, 128, 256, 512}) {
+    for (const int members : {128, 256}) {
       add_arrangements(list, {.rows = 2, .depth = 2}, members, true);
       add_arrangements(list, {.rows = 4, .depth = 2}, members, true);
-      add_arrangements(list, {.rows = 4, .quads = 2}, members, true);
       add_arrangements(list, {.rows = 8}, members, true);
     }
     for (const int depth : {2, 4}) {
@@ -102,10 +100,10 @@ inline std::vector<GemmVariant> gemm_variants(const OpenCL& gpu, const SumFormat
     for (const GemmVariant& tile : {GemmVariant{tensor_cores, 2, 2, 1, 1, 1, 2},
                                     {tensor_cores, 4, 2, 1, 1, 1, 2},
                                     {tensor_cores, 4, 4},
-                                    {tensor_cores, 8, 2},
-                                    {tensor_cores, 8, 4}}) {
+                                    {tensor_cores, 8, 2}}) {
       add_arrangements(list, tile, 4, false);
-      for (const int warps : {4, 8, 16}) add_arrangements(list, tile, warps, true);
+      for (const int warps : {4, 8}) add_arrangements(list, tile, warps, true);
+      if (tile.rows == 2) add_arrangements(list, tile, 16, true);
     }
   }
   std::erase_if(list, [&](const GemmVariant& variant) {

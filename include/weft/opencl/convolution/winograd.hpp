@@ -5,6 +5,7 @@
 
 #include "weft/opencl/convolution/product.hpp"
 #include "weft/opencl/generated/winograd.hpp"
+#include "weft/opencl/shared_scratch.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -49,8 +50,7 @@ class Winograd {
     const Index columns = conv.filter.outputs;
     const TensorInfo transformed{DataType::float32, {planes, tiles(conv), depth}};
     const TensorInfo multiplied{DataType::float32, {planes, tiles(conv), columns}};
-    transformed_.reserve(gpu, transformed);
-    multiplied_.reserve(gpu, multiplied);
+    scratch_.reserve(gpu, transformed, multiplied);
     if (!weights_) weights_ = shared_weights(filter);
     const GemmGeometry::PlaneAxis each{Divisor(planes), static_cast<int>(tiles(conv) * depth),
                                        static_cast<int>(depth * columns)};
@@ -69,16 +69,15 @@ class Winograd {
 
   void run(const DeviceFilter& filter, const Call<OpenCL>& call) {
     input_geometry_.whole = output_geometry_.whole = is_aligned(call) ? 1 : 0;
-    inputs_(call.inputs[0], transformed_.tensor(), input_geometry_);
-    products_.run(transformed_.tensor(), *weights_, multiplied_.tensor());
-    filter.launch(outputs_, call, multiplied_.tensor(), output_geometry_);
+    scratch_.use(inputs_.gpu(), [&](const SharedScratch::Tensors& between) {
+      inputs_(call.inputs[0], between[0], input_geometry_);
+      products_.run(between[0], *weights_, between[1]);
+      filter.launch(outputs_, call, between[1], output_geometry_);
+    });
   }
 
-  /// Frees the memory that `use` took.
-  void release() {
-    weights_.reset();
-    transformed_ = multiplied_ = {};
-  }
+  /// Lets go of the transformed weights.
+  void release() { weights_.reset(); }
 
  private:
   /// Of one intermediate tensor, which bounds the memory that this method may take.
@@ -105,8 +104,7 @@ class Winograd {
 
   std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
   std::shared_ptr<const AnyDeviceTensor> weights_;
-  DeviceScratch transformed_;
-  DeviceScratch multiplied_;
+  SharedScratch scratch_;
   MatrixProducts products_;
   Launch inputs_;
   Launch outputs_;

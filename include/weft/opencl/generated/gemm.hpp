@@ -72,8 +72,8 @@ INLINE VALUE4(T) load_centered(const global T* from, int count, bool whole, int 
 #endif
 }
 
-INLINE Sum4 add_products(Sum4 sums, Word4 inputs, Word4 weights) {
-#if ARITHMETIC == REAL
+INLINE Sum4 add_products(Sum4 sums, VALUE4(T) inputs, VALUE4(T) weights) {
+#if IS_FLOAT(T)
   return fma(inputs, weights, sums);
 #else
   return sums + JOIN(convert_, JOIN(SUM, 4))(inputs * weights);
@@ -107,17 +107,23 @@ INLINE Result4 finish(const Sink* sink, Sum4 sums, int channel) {
 #endif
 }
 
+// A result as it would read after a trip through memory.
+INLINE Result4 as_stored(Result4 result) {
+#if IS_FLOAT(T) && SIZE_OF(T) == 2
+  ushort4 stored;
+  vstorea_half4_rte(result, 0, (half*)&stored);
+  return vloada_half4(0, (const half*)&stored);
+#else
+  return result;
+#endif
+}
+
 // Rounds twice, as a convolution and an Add would.
 INLINE Result4 add_residual(const Sink* sink, Result4 left, int offset, int count) {
   const Constants* c = sink->constants;
   const Result4 right = load_centered(sink->residual + offset, count, sink->whole, c->flip, c->residual_zero_point);
-#if IS_FLOAT(T) && SIZE_OF(T) == 2
-  ushort4 stored;
-  vstorea_half4_rte(left, 0, (half*)&stored);
-  left = vloada_half4(0, (const half*)&stored);
-#endif
 #if IS_FLOAT(T)
-  return activate4(c->added_activation, left + right);
+  return activate4(c->added_activation, as_stored(left) + right);
 #else
   const int4 sum = c->left_weight * (left - c->rounding.zero_point) + c->right_weight * right;
   return round_steps4(c->added_rounding, convert_float4(sum) * c->added_scale);
@@ -190,7 +196,10 @@ typedef struct {
   int first_row, first_column, steps;
   int first_output, first_channel;
   Phase y, x;
+  const local Word4* staged;  // the rows, with DEPTHWISE
 } Block;
+
+#define STAGED_PITCH(block) ((block)->steps + 1)
 
 INLINE Block locate_block(const Geometry* g, const Constants* constants, const global T* input,
                           const global W* weights, int block_rows, int block_columns) {
@@ -230,7 +239,9 @@ INLINE Place place_of_row(const Block* block, int row) {
   const Geometry* g = block->geometry;
   int rest = min(block->first_row + row, g->rows - 1);
   Place place = {0};
-#if MODE == POINTWISE
+#if DEPTHWISE
+  place.offset = (rest - block->first_row) * STAGED_PITCH(block);
+#elif MODE == POINTWISE
   place.offset = rest * g->input_pitch;
 #else
   place.x = split_off(&rest, g->width.positions);
@@ -303,6 +314,7 @@ INLINE int load_word(const global T* from, int count, bool whole, int padding) {
 
 // Padding reads as the zero point, and so do the channels past the last.
 INLINE Word4 load_chunk(const Block* block, Place row, Step step) {
+  if (DEPTHWISE) return block->staged[row.offset + step.way.offset / CHUNK_CHANNELS];
   const Geometry* g = block->geometry;
   const Constants* c = block->constants;
   const bool inside = MODE == POINTWISE || (row.x + step.way.x < g->width.input && row.y + step.way.y < g->height.input &&
@@ -612,12 +624,65 @@ INLINE void write_results(const Sink* sink, const Block* block, const Sum4* sums
   EACH_ROW if (row < count && outputs[row] >= 0) store_result(sink, results[row], outputs[row] + column, channels);
 }
 
+#if DEPTHWISE
+// With DEPTHWISE, the input of a pointwise convolution is never stored: each group first computes its own rows
+// of a DEPTHWISE by DEPTHWISE depthwise convolution into local memory, whose weights have the type DEPTHWISE_W.
+#define DEPTHWISE_PARAMETERS                                                                 \
+  , INPUT(taps), INPUT(tap_biases), INPUT(tap_scales), Constants tap_constants, Axis height, \
+      Axis width, Divisor quads, local Word4* staged
+
+// Stores four channels as a chunk holds them.
+INLINE void stage(local Word4* row, int quad, Result4 result, int flip) {
+#if ARITHMETIC == HALVES
+  vstorea_half4_rte(result, quad, (local half*)row);
+#elif ARITHMETIC == BYTES
+  ((local int*)row)[quad] = as_int(convert_char4(result)) ^ EVERY_BYTE(flip);
+#else
+  row[quad] = as_stored(result);
+#endif
+}
+
+INLINE void stage_rows(const Block* block, int rows, const Sink* sink, const global DEPTHWISE_W* taps,
+                       const Axis* height, const Axis* width, Divisor quads, local Word4* staged) {
+  const Constants* c = sink->constants;
+  const int channels = 4 * quads.value;
+  const int items = min(rows, block->geometry->rows - block->first_row) * quads.value;
+#pragma unroll 2
+  for (int item = get_local_id(0); item < items; item += GROUP) {
+    int row = item;
+    const int quad = split_off(&row, quads);
+    int image = block->first_row + row;
+    const uint left = split_off(&image, width->positions) * width->stride - width->before;
+    const uint top = split_off(&image, height->positions) * height->stride - height->before;
+    Sum4 sums = 0;
+    UNROLL for (int tap = 0; tap < DEPTHWISE * DEPTHWISE; ++tap) {
+      const uint y = top + tap / DEPTHWISE * height->dilation, x = left + tap % DEPTHWISE * width->dilation;
+      const global T* from = block->input + ((image * height->input + y) * width->input + x) * channels + 4 * quad;
+      const VALUE4(T) values = y < height->input && x < width->input ? load_centered(from, 4, true, c->flip, c->input_zero_point) : (VALUE4(T))0;
+      sums = add_products(sums, values, LOAD4_ALIGNED(DEPTHWISE_W, taps, tap * channels + 4 * quad));
+    }
+    stage(staged + row * STAGED_PITCH(block), quad, finish(sink, sums, 4 * quad), c->flip);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+#else
+#define DEPTHWISE_PARAMETERS
+#endif
+
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-void gemm(INPUT(input), INPUT(weights), SINK_PARAMETERS, Geometry geometry, Team team) {
+void gemm(INPUT(input), INPUT(weights), SINK_PARAMETERS, Geometry geometry, Team team DEPTHWISE_PARAMETERS) {
   BIND_INPUT(T, input);
   BIND_INPUT(W, weights);
   BIND_SINK(MODE < GENERAL || geometry.whole_results);
-  const Block block = locate_block(&geometry, &constants, input, weights, block_rows(team), block_columns(team));
+  Block block = locate_block(&geometry, &constants, input, weights, block_rows(team), block_columns(team));
+  #if DEPTHWISE
+  BIND_INPUT(DEPTHWISE_W, taps);
+  BIND_INPUT(Sum, tap_biases);
+  BIND_INPUT(f32, tap_scales);
+  const Sink tap_sink = {&tap_constants, tap_biases, tap_scales};
+  stage_rows(&block, block_rows(team), &tap_sink, taps, &height, &width, quads, staged);
+  block.staged = staged;
+#endif
   const int item = get_local_id(0);
   Tile tile;
   clear(&tile);

@@ -72,8 +72,8 @@ INLINE VALUE4(T) load_centered(const global T* from, int count, bool whole, int 
 #endif
 }
 
-INLINE Sum4 add_products(Sum4 sums, Word4 inputs, Word4 weights) {
-#if ARITHMETIC == REAL
+INLINE Sum4 add_products(Sum4 sums, VALUE4(T) inputs, VALUE4(T) weights) {
+#if IS_FLOAT(T)
   return fma(inputs, weights, sums);
 #else
   return sums + JOIN(convert_, JOIN(SUM, 4))(inputs * weights);
@@ -107,17 +107,23 @@ INLINE Result4 finish(const Sink* sink, Sum4 sums, int channel) {
 #endif
 }
 
+// A result as it would read after a trip through memory.
+INLINE Result4 as_stored(Result4 result) {
+#if IS_FLOAT(T) && SIZE_OF(T) == 2
+  ushort4 stored;
+  vstorea_half4_rte(result, 0, (half*)&stored);
+  return vloada_half4(0, (const half*)&stored);
+#else
+  return result;
+#endif
+}
+
 // Rounds twice, as a convolution and an Add would.
 INLINE Result4 add_residual(const Sink* sink, Result4 left, int offset, int count) {
   const Constants* c = sink->constants;
   const Result4 right = load_centered(sink->residual + offset, count, sink->whole, c->flip, c->residual_zero_point);
-#if IS_FLOAT(T) && SIZE_OF(T) == 2
-  ushort4 stored;
-  vstorea_half4_rte(left, 0, (half*)&stored);
-  left = vloada_half4(0, (const half*)&stored);
-#endif
 #if IS_FLOAT(T)
-  return activate4(c->added_activation, left + right);
+  return activate4(c->added_activation, as_stored(left) + right);
 #else
   const int4 sum = c->left_weight * (left - c->rounding.zero_point) + c->right_weight * right;
   return round_steps4(c->added_rounding, convert_float4(sum) * c->added_scale);
