@@ -1,0 +1,5 @@
+"""Softmax and the normalisations."""
+
+from codegen.family import Family
+
+FAMILY = Family("normalize")

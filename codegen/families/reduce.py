@@ -1,0 +1,5 @@
+"""Reductions, pooling, and the search for an extreme."""
+
+from codegen.family import Family
+
+FAMILY = Family("reduce")

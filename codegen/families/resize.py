@@ -1,0 +1,5 @@
+"""Nearest and bilinear resizing."""
+
+from codegen.family import Family
+
+FAMILY = Family("resize")
