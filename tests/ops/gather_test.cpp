@@ -6,6 +6,7 @@
 #include "support/backends.hpp"
 #include "support/catch.hpp"
 #include "support/conformance.hpp"
+#include "support/device_kind.hpp"
 #include "support/random.hpp"
 #include "weft/cpu/gather.hpp"
 #include "weft/cpu/gather_nd.hpp"
@@ -63,6 +64,7 @@ TEST_CASE("GatherNd with empty rows of indices repeats the input") {
 
 TEST_CASE("Gathers agree with the reference") {
   for (int seed = 0; seed < 60; ++seed) {
+    const DeviceKind kind(seed % 2 == 1);
     Random random(seed);
     const std::string name = detail::text("seed ", seed);
     const Shape shape{random.integer(1, 3), random.integer(1, 4), random.integer(1, 9), random.edge_size()};

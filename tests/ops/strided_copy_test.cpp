@@ -11,6 +11,7 @@
 #include "support/backends.hpp"
 #include "support/catch.hpp"
 #include "support/conformance.hpp"
+#include "support/device_kind.hpp"
 #include "support/random.hpp"
 #include "weft/cpu/batch_to_space_nd.hpp"
 #include "weft/cpu/channel_shuffle.hpp"
@@ -145,6 +146,7 @@ class Trial : public Random {
 
 void for_each_trial(int count, FunctionRef<void(Trial&)> body) {
   for (int seed = 0; seed < count; ++seed) {
+    const DeviceKind kind(seed % 2 == 1);
     Trial trial(seed);
     body(trial);
   }
@@ -283,17 +285,6 @@ TEST_CASE("Transposes agree with the reference around every tile") {
   });
 }
 
-#if WEFT_TEST_OPENCL
-TEST_CASE("Transposes agree with the reference in the variant that the device does not choose") {
-  bool& uses_local_memory = gpu().runtime().device.has_fast_local_memory;
-  uses_local_memory = !uses_local_memory;
-  for_each_trial(16, [](Trial& trial) {
-    trial.check(TransposeParams{{2, 1, 0}}, {{15 + trial.edge_size(70), 2, 15 + trial.edge_size(70)}});
-  });
-  uses_local_memory = !uses_local_memory;
-}
-#endif
-
 TEST_CASE("Padding, tiling and slicing agree with the reference") {
   for_each_trial(80, [](Trial& trial) {
     const int rank = trial.integer(1, Shape::max_rank);
@@ -332,6 +323,7 @@ TEST_CASE("Joins and splits agree with the reference") {
 }
 
 TEST_CASE("Joins requantise to the same bytes on every backend") {
+  const DeviceKind kind(GENERATE(false, true));
   Random random(1);
   for (const DataType type : {DataType::int8, DataType::uint8, DataType::int16}) {
     const Shape shape{3, random.edge_size()};
@@ -374,7 +366,7 @@ TEST_CASE("Block operators agree with the reference") {
 }
 
 TEST_CASE("Copies that are cut into blocks and shared by threads agree with the reference") {
-  for_each_trial(4, [](Trial& trial) {
+  for_each_trial(6, [](Trial& trial) {
     trial.check(ReshapeParams{{-1}}, {{3, 50'001}});
     trial.check(TransposeParams{}, {{257, 531}});
     trial.check(TransposeParams{}, {{3, 49'153}});

@@ -6,30 +6,32 @@
 namespace weft::inline v1::detail::generated {
 
 inline constexpr KernelSource gather{"gather", R"OPENCL(
-// Gather and GatherNd. A work-item copies one word of the output.
+// Gather and GatherNd. A work-item copies one piece of a slice.
 
-// Copies word `source` of one array to word `target` of another. A word has 1 << `shift` bytes. Wide accesses
-// need aligned tensors; without them it goes byte by byte.
-INLINE void copy_word(global uchar* to, int target, const global uchar* from, int source, int shift, int aligned) {
-  if (!aligned) {
-    for (int byte = 0; byte < 1 << shift; ++byte) {
-      to[((size_t)target << shift) + byte] = from[((size_t)source << shift) + byte];
-    }
-    return;
-  }
-  switch (shift) {
-    case 0: ((global uchar*)to)[target] = ((const global uchar*)from)[source]; break;
-    case 1: ((global ushort*)to)[target] = ((const global ushort*)from)[source]; break;
-    case 2: ((global uint*)to)[target] = ((const global uint*)from)[source]; break;
-    case 3: ((global uint2*)to)[target] = ((const global uint2*)from)[source]; break;
-    case 4: ((global uint4*)to)[target] = ((const global uint4*)from)[source]; break;
+// Evenly spaced words in two arrays. In each pair, x is the source and y the target.
+typedef struct { int2 first, stride; int count; } Words;
+
+// A word has 1 << `shift` bytes. Wide accesses need aligned tensors; without them it goes byte by byte.
+INLINE void copy_words(global uchar* to, const global uchar* from, Words words, int shift, int aligned) {
+  long source = words.first.x, target = words.first.y;
+#define EACH_WORD for (int word = 0; word < words.count; ++word, source += words.stride.x, target += words.stride.y)
+  switch (aligned ? shift : -1) {
+    case 0: EACH_WORD ((global uchar*)to)[target] = ((const global uchar*)from)[source]; break;
+    case 1: EACH_WORD ((global ushort*)to)[target] = ((const global ushort*)from)[source]; break;
+    case 2: EACH_WORD ((global uint*)to)[target] = ((const global uint*)from)[source]; break;
+    case 3: EACH_WORD ((global uint2*)to)[target] = ((const global uint2*)from)[source]; break;
+    case 4: EACH_WORD ((global uint4*)to)[target] = ((const global uint4*)from)[source]; break;
+    default:
+      EACH_WORD {
+        for (int byte = 0; byte < 1 << shift; ++byte) to[(target << shift) + byte] = from[(source << shift) + byte];
+      }
   }
 }
 
-// The host's DeviceGathering. A slice is counted in words.
+// The host's DeviceGathering. A slice is counted in pieces, and a piece in words.
 typedef struct {
   Divisor slice, picks, outer;
-  int count, shift, wide_indices, rank;
+  int count, piece, shift, wide_indices, rank;
   int table[MAX_RANK];
 } Gathering;
 
@@ -39,12 +41,10 @@ kernel void gather(INPUT(input), INPUT(indices), OUTPUT(output), Gathering model
   BIND_OUTPUT(uchar, output);
   if (get_global_id(0) >= model.count) return;
   int position = get_global_id(0);
-  const int word = split_off(&position, model.slice);
+  const int piece = split_off(&position, model.slice);
   const int pick = split_off(&position, model.picks);
   const int first = (divide(position, model.outer) * (int)model.picks.value + pick) * model.rank;
-#pragma unroll
-  for (int axis = 0; axis < MAX_RANK; ++axis) {
-    if (axis >= model.rank) break;
+  for (int axis = 0; axis < model.rank; ++axis) {
     const long index = model.wide_indices ? ((const global long*)indices)[first + axis]
                                           : ((const global int*)indices)[first + axis];
     if (index < 0 || index >= model.table[axis]) {
@@ -53,7 +53,9 @@ kernel void gather(INPUT(input), INPUT(indices), OUTPUT(output), Gathering model
     }
     position = position * model.table[axis] + (int)index;
   }
-  copy_word(output, get_global_id(0), input, position * (int)model.slice.value + word, model.shift, aligned);
+  const int2 pieces = (int2)(position * (int)model.slice.value + piece, (int)get_global_id(0));
+  const Words words = {pieces * model.piece, (int2)1, model.piece};
+  copy_words(output, input, words, model.shift, aligned);
 }
 )OPENCL"};
 

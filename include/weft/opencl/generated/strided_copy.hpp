@@ -8,21 +8,23 @@ namespace weft::inline v1::detail::generated {
 inline constexpr KernelSource strided_copy{"strided_copy", R"OPENCL(
 // Runs lists of moves. Nothing here depends on the element type, so one program serves the whole family.
 
-// Copies word `source` of one array to word `target` of another. A word has 1 << `shift` bytes. Wide accesses
-// need aligned tensors; without them it goes byte by byte.
-INLINE void copy_word(global uchar* to, int target, const global uchar* from, int source, int shift, int aligned) {
-  if (!aligned) {
-    for (int byte = 0; byte < 1 << shift; ++byte) {
-      to[((size_t)target << shift) + byte] = from[((size_t)source << shift) + byte];
-    }
-    return;
-  }
-  switch (shift) {
-    case 0: ((global uchar*)to)[target] = ((const global uchar*)from)[source]; break;
-    case 1: ((global ushort*)to)[target] = ((const global ushort*)from)[source]; break;
-    case 2: ((global uint*)to)[target] = ((const global uint*)from)[source]; break;
-    case 3: ((global uint2*)to)[target] = ((const global uint2*)from)[source]; break;
-    case 4: ((global uint4*)to)[target] = ((const global uint4*)from)[source]; break;
+// Evenly spaced words in two arrays. In each pair, x is the source and y the target.
+typedef struct { int2 first, stride; int count; } Words;
+
+// A word has 1 << `shift` bytes. Wide accesses need aligned tensors; without them it goes byte by byte.
+INLINE void copy_words(global uchar* to, const global uchar* from, Words words, int shift, int aligned) {
+  long source = words.first.x, target = words.first.y;
+#define EACH_WORD for (int word = 0; word < words.count; ++word, source += words.stride.x, target += words.stride.y)
+  switch (aligned ? shift : -1) {
+    case 0: EACH_WORD ((global uchar*)to)[target] = ((const global uchar*)from)[source]; break;
+    case 1: EACH_WORD ((global ushort*)to)[target] = ((const global ushort*)from)[source]; break;
+    case 2: EACH_WORD ((global uint*)to)[target] = ((const global uint*)from)[source]; break;
+    case 3: EACH_WORD ((global uint2*)to)[target] = ((const global uint2*)from)[source]; break;
+    case 4: EACH_WORD ((global uint4*)to)[target] = ((const global uint4*)from)[source]; break;
+    default:
+      EACH_WORD {
+        for (int byte = 0; byte < 1 << shift; ++byte) to[(target << shift) + byte] = from[(source << shift) + byte];
+      }
   }
 }
 
@@ -83,7 +85,9 @@ INLINE const global Move* move_of_group(const global Move* moves, int count) {
   slot == 6 ? tensor6_buffer + tensor6_offset : \
   tensor7_buffer + tensor7_offset)
 
-// Each work-group does WORDS_PER_GROUP positions of one move. A source of -1 is the move's own pattern.
+// Each work-group does WORDS_PER_GROUP positions of one move. A source of -1 is the move's own pattern. On a
+// GPU, neighbouring work-items take neighbouring words. With SERIAL, a group is one work-item that takes a
+// stretch of the innermost axis at a time.
 kernel void move_words(INPUT(table), int first_move, int move_count, int aligned,
                        OUTPUT(tensor0),
                        OUTPUT(tensor1),
@@ -101,10 +105,14 @@ kernel void move_words(INPUT(table), int first_move, int move_count, int aligned
   const bool rescales = move->rescaled_type != 0;
   const int first = ((int)get_group_id(0) - move->first_group) * WORDS_PER_GROUP;
   const int count = min(move->count - first, WORDS_PER_GROUP);
-  for (int word = get_local_id(0); word < count; word += get_local_size(0)) {
-    const int2 offsets = locate(move, first + word);
-    if (rescales) rescale(move, to, offsets.y, from, offsets.x);
-    else copy_word(to, offsets.y, from, offsets.x, shift, aligned);
+  const Axis inner = move->axes[0];
+  for (int word = get_local_id(0); word < count;) {
+    int position = first + word;
+    Words words = {locate(move, position), (int2)(inner.from_stride, inner.to_stride), 1};
+    if (SERIAL && !rescales) words.count = min(count - word, (int)inner.extent.value - split_off(&position, inner.extent));
+    if (rescales) rescale(move, to, words.first.y, from, words.first.x);
+    else copy_words(to, from, words, shift, aligned);
+    word += SERIAL ? words.count : get_local_size(0);
   }
 }
 

@@ -26,10 +26,13 @@ class DeviceGatherKernel {
     const Gathering model = planner_.plan(inputs);
     const std::size_t slice_bytes = model.slice * size_of(inputs[0].type);
     const int shift = std::countr_zero(slice_bytes | vector_bytes);
-    model_ = {.slice = Divisor(static_cast<Index>(slice_bytes >> shift)),
+    const auto words = static_cast<Index>(slice_bytes >> shift);
+    const Index piece = launch_.gpu().device().is_gpu ? 1 : words;
+    model_ = {.slice = Divisor(words / piece),
               .picks = Divisor(model.picks),
               .outer = Divisor(model.outer),
-              .count = static_cast<std::int32_t>(outputs[0].bytes() >> shift),
+              .count = static_cast<std::int32_t>((outputs[0].bytes() >> shift) / piece),
+              .piece = static_cast<std::int32_t>(piece),
               .shift = shift,
               .wide_indices = int{inputs[1].type == DataType::int64},
               .rank = model.table.rank()};
@@ -44,12 +47,14 @@ class DeviceGatherKernel {
   }
 
  private:
-  /// A `Gathering`, with its slice counted in words of `1 << shift` bytes.
+  /// A `Gathering`, with its slice counted in pieces, of `piece` words of `1 << shift` bytes. A work-item
+  /// takes a piece: one word on a GPU, and elsewhere the whole slice.
   struct DeviceGathering {
     Divisor slice{};
     Divisor picks{};
     Divisor outer{};
     std::int32_t count = 0;
+    std::int32_t piece = 0;
     std::int32_t shift = 0;
     std::int32_t wide_indices = 0;
     std::int32_t rank = 0;

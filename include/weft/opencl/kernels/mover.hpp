@@ -45,7 +45,7 @@ class DeviceMover {
       });
       const int aligned = int{std::all_of(tensors.begin(), tensors.end(),
                                           [](const auto* tensor) { return tensor->is_aligned(); })};
-      launch_.cover_groups({batch.groups}, {group_items});
+      launch_.cover_groups({batch.groups}, {serial() ? 1 : group_items});
       std::apply(
           [&](const auto*... tensor) {
             launch_(table_.tensor(), batch.first_move, batch.move_count, aligned, *tensor...);
@@ -60,7 +60,6 @@ class DeviceMover {
   /// The tensors that `move_words` takes.
   static constexpr int slots = 8;
   static constexpr Index group_items = 128;
-  static constexpr Index words_per_group = 4 * group_items;
   static constexpr Index group_tile = 32;
   static constexpr Index item_tile = 4;
 
@@ -87,7 +86,7 @@ class DeviceMover {
     }
 
     /// Returns whether there was room.
-    bool add(const Move& move, DeviceMove& entry) {
+    bool add(const Move& move, DeviceMove& entry, Index words_per_group) {
       entry.target = place({move.output, true});
       if (move.input != Move::fill) entry.source = place({move.input, false});
       if (entry.target == slots || entry.source == slots) return false;
@@ -98,10 +97,15 @@ class DeviceMover {
     }
   };
 
+  /// Whether a work-group is one work-item, which suits a CPU's cores.
+  bool serial() const { return !launch_.gpu().device().is_gpu; }
+  Index words_per_group() const { return (serial() ? 32 : 4) * group_items; }
+
   void select(std::string_view kernel) {
     launch_.select(generated::strided_copy, kernel,
                    {{"MAX_RANK", StridedCopy::max_rank},
-                    {"WORDS_PER_GROUP", words_per_group},
+                    {"SERIAL", Index{serial()}},
+                    {"WORDS_PER_GROUP", words_per_group()},
                     {"GROUP_TILE", group_tile},
                     {"TYPE_i8", static_cast<Index>(DataType::int8)},
                     {"TYPE_u8", static_cast<Index>(DataType::uint8)},
@@ -123,9 +127,9 @@ class DeviceMover {
       entry.rescaled_type = static_cast<std::int32_t>(output.type);
       entry.rescaling = Rescaling::between(inputs[move.input], output);
     }
-    if (batches_.empty() || !batches_.back().add(move, entry)) {
+    if (batches_.empty() || !batches_.back().add(move, entry, words_per_group())) {
       batches_.push_back({.first_move = static_cast<std::int32_t>(moves_.size())});
-      batches_.back().add(move, entry);
+      batches_.back().add(move, entry, words_per_group());
     }
     moves_.push_back(entry);
   }
