@@ -56,14 +56,12 @@ class Lstm:
     def peephole_vector(self) -> Tensor:
         return weights([self.units], Type(np.int8, (1 / 127,))) if self.kind == "hybrid" else self.vector()
 
-    def bias(self, size: int) -> Tensor:
+    def bias(self, size: int, normalized: bool) -> Tensor:
         if not self.integer:
             return weights([size], span=(-1, 1))
-        if self.kind == "int16" and not self.normalized:
+        if self.kind == "int16" and not normalized:
             return weights([size], Type(np.int64), span=(-1e6, 1e6))
-        return weights(
-            [size], I32, span=(-1e7, 1e7) if self.normalized and size == self.units else (-4e3, 4e3)
-        )
+        return weights([size], I32, span=(-1e7, 1e7) if normalized else (-4e3, 4e3))
 
     def operands(self) -> list[Tensor | None]:
         outputs = self.projection or self.units
@@ -75,9 +73,9 @@ class Lstm:
             *(self.matrix(self.units, self.inputs) if gate else None for gate in gates),
             *(self.matrix(self.units, outputs) if gate else None for gate in gates),
             *(self.peephole_vector() if gate and self.peephole else None for gate in gates[:3]),
-            *(self.bias(self.units) if gate else None for gate in gates),
+            *(self.bias(self.units, self.normalized) if gate else None for gate in gates),
             self.matrix(outputs, self.units) if self.projection else None,
-            self.bias(outputs) if self.projection_bias else None,
+            self.bias(outputs, normalized=False) if self.projection_bias else None,
             Tensor(output_type, shape=(self.batch, outputs)),
             Tensor(Type(np.int16, (2**-12,)) if self.integer else F32, shape=(self.batch, self.units)),
             *(self.vector() if gate and self.normalized else None for gate in gates),

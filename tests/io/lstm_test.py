@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pytest
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from ai_edge_litert.schema_py_generated import TensorType
 from litert_test import refusal, run_weft
 from lstm_models import STATE_SLOTS, Kind, Lstm, basic_model, dequantized
 from model_builder import F32, Model, Tensor, constant, given
@@ -41,6 +42,8 @@ def variants(kind: Kind) -> Iterator[Lstm]:
     """Every combination of groups, with the other options taking turns."""
     combinations = product((False, True), (False, True), (False, True), (0, 1, 2))
     for turn, (coupled, peephole, normalized, projection) in enumerate(combinations):
+        # LiteRT's int8 peephole runs over P cells where there are U, so it is right only if those are equal.
+        outputs = Lstm.units if kind == "int8" and peephole else 7
         yield Lstm(
             kind,
             steps=None if turn % 5 == 4 else 5,
@@ -48,14 +51,15 @@ def variants(kind: Kind) -> Iterator[Lstm]:
             coupled=coupled,
             peephole=peephole,
             normalized=normalized,
-            projection=7 if projection else 0,
+            projection=outputs if projection else 0,
             projection_bias=projection == 2,
             cell_clip=0.6 * (turn % 2),
             projection_clip=0.25 * (turn % 4 == 1),
         )
 
 
-FLOATS = [*variants("float"), *(Lstm(activation=code, steps=3, cell_clip=2) for code in range(4))]
+# With no activation (code 0) LiteRT leaves the cell state out of the output, so that is not compared here.
+FLOATS = [*variants("float"), *(Lstm(activation=code, steps=3, cell_clip=2) for code in (1, 2, 3))]
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
@@ -114,6 +118,15 @@ def test_basic_kernel_agrees_with_litert(quantized: bool, backend: str, tmp_path
     model = basic_model(quantized)
     for found, expected in zip(weft_outputs(model, backend, tmp_path), litert_outputs(model), strict=True):
         np.testing.assert_allclose(found.astype(float), expected, rtol=1e-5, atol=1 if quantized else 1e-5)
+
+
+def test_early_hybrid_models_call_signed_weights_uint8(tmp_path: Path) -> None:
+    model = Lstm("hybrid").model()
+    expected = weft_outputs(model, "cpu", tmp_path)
+    for tensor in model.graph.tensors:
+        if tensor.type == TensorType.INT8:
+            tensor.type = TensorType.UINT8
+    np.testing.assert_array_equal(weft_outputs(model, "cpu", tmp_path), expected)
 
 
 def test_half_a_peephole_is_refused_by_name(tmp_path: Path) -> None:

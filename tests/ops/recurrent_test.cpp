@@ -326,6 +326,19 @@ TEST_CASE("PyTorch's and Keras's gates come in the order input, forget, cell, ou
   CHECK_THROWS_WITH(LstmWeights::from_keras({input, recurrent}), mentions("kernel has the shape [4, 2]"));
 }
 
+TEST_CASE("the activations that LiteRT cannot confirm follow their definitions") {
+  const Tensor<float> zeros({4, 1});
+  const auto bias = Tensor<float>::from({4}, {0, 0, -3, 0});  // every other gate is half open
+  const auto one = [](float value) { return AnyTensor(Tensor<float>::from({1, 1}, {value})); };
+  const Problem problem{.inputs = {one(0), one(0), one(-5)},
+                        .weights = tensors_of(LstmWeights::from_pytorch({zeros, zeros, bias}))};
+  check_expected(LstmParams{LstmActivation::none}, problem, {one(-2), one(-2), one(-4)});
+  const auto sigmoid = [](float x) { return 1 / (1 + std::exp(-x)); };
+  const float cell = (sigmoid(-3) - 5) / 2;
+  check_expected(LstmParams{LstmActivation::sigmoid}, problem,
+                 {one(sigmoid(cell) / 2), one(sigmoid(cell) / 2), one(cell)});
+}
+
 template <class Group>
 concept ForgetAloneCompiles = requires(LstmTensor tensor) {
   Group{std::nullopt, tensor};
