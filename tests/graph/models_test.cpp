@@ -60,5 +60,16 @@ TEST_CASE("each shared model has a tight arena, runs without allocating, and can
   CHECK(models > 0);
 }
 
+TEST_CASE("float models give nearly the same results in fp16") {
+  if (!have_shared()) return;
+  const std::string model = GENERATE("mlperf_resnet8_f32", "mnist_lstm_f32", "dtln_hybrid", "blazeface_fp16");
+  INFO(model);
+  const Graph graph = prebuilt::load_tflite(shared_path("models") / model / "model.tflite");
+  const Network halved = compile(graph, {cpu_backend()}, {.fp16 = true});
+  const Names steps = steps_of(halved);
+  CHECK(std::count(steps.begin(), steps.end(), "ConvertFp16ToFp32") >= std::ssize(halved.outputs()));
+  check_agreement(halved, compile(graph, {cpu_backend()}), 1e-2);
+}
+
 }  // namespace
 }  // namespace weft::test
