@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "weft/core/file.hpp"
+#include "weft/core/huge_pages.hpp"
 #include "weft/graph.hpp"
 #include "weft/io/tflite/import.hpp"
 
@@ -41,8 +42,12 @@ inline Graph load_tflite(std::span<const std::uint8_t> bytes, std::shared_ptr<co
 
 /// Reads the file once. The graph's constants share that memory.
 inline Graph load_tflite(const std::filesystem::path& path) {
-  const auto file = std::make_shared<const std::string>(detail::read_file(path, limits().file_bytes));
-  return load_tflite(std::as_bytes(std::span(*file)), file);
+  const auto make = [](std::size_t size) {
+    return detail::Buffer(size, std::make_shared<detail::HugePageAllocator>());
+  };
+  const auto file =
+      std::make_shared<const detail::Buffer>(detail::read_file_into(path, limits().file_bytes, make));
+  return load_tflite(std::span<const std::byte>(file->data(), file->size()), file);
 }
 
 }  // namespace weft::inline v1

@@ -21,21 +21,26 @@ struct CloseFile {
 
 inline std::error_code last_system_error() { return {errno != 0 ? errno : EIO, std::generic_category()}; }
 
-/// A whole file's bytes. One larger than `max_bytes` is refused before any memory is taken.
-inline std::string read_file(const std::filesystem::path& path,
-                             std::uintmax_t max_bytes = std::numeric_limits<std::uintmax_t>::max()) {
+/// Reads a whole file into what `make(size)` returns. One larger than `max_bytes` is refused before that.
+template <class Make>
+auto read_file_into(const std::filesystem::path& path, std::uintmax_t max_bytes, const Make& make) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   require<FileError>(!error, "cannot read ", path.string(), ": ", error.message());
   require<ResourceError>(size <= max_bytes, path.string(), " has ", size, " bytes; the limit is ", max_bytes);
-  std::string bytes(size, '\0');
+  auto bytes = make(static_cast<std::size_t>(size));
   errno = 0;
   const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.string().c_str(), "rb"));
-  if (!file || std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) {
+  if (!file || (size > 0 && std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size())) {
     error = last_system_error();
     fail<FileError>("cannot read ", path.string(), ": ", error.message());
   }
   return bytes;
+}
+
+inline std::string read_file(const std::filesystem::path& path,
+                             std::uintmax_t max_bytes = std::numeric_limits<std::uintmax_t>::max()) {
+  return read_file_into(path, max_bytes, [](std::size_t size) { return std::string(size, '\0'); });
 }
 
 inline std::error_code write_in_place(const std::filesystem::path& path, std::string_view bytes) {

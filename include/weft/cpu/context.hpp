@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "weft/core/huge_pages.hpp"
 #include "weft/core/tensor.hpp"
 #include "weft/cpu/fork_join_pool.hpp"
 #include "weft/cpu/isa.hpp"
@@ -39,7 +40,7 @@ class Cpu {
       : isa_(available_isas().back()),
         threads_(options.pool ? options.pool->size() : options.threads),
         pool_(options.pool),
-        allocator_(options.allocator ? options.allocator : detail::heap_allocator()) {
+        allocator_(options.allocator ? options.allocator : std::make_shared<detail::HugePageAllocator>()) {
     detail::require(threads_ >= 1 && threads_ <= max_threads, "Cpu: threads is ", threads_,
                     ", expected 1 to ", max_threads);
     if (options.max_isa)

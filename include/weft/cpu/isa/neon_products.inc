@@ -19,7 +19,9 @@ struct FloatDot {
   template <int Step = 0>
   WEFT_INLINE static Floats add(Floats sum, float32x4_t input, Floats weights) {
     float32x4_t result = sum;
-    __asm__ volatile("fmla %0.4s, %1.4s, %2.s[%c3]" : "+w"(result) : "w"(float32x4_t(weights)), "w"(input), "i"(Step));
+    __asm__ volatile("fmla %0.4s, %1.4s, %2.s[%c3]"
+                     : "+w"(result)
+                     : "w"(float32x4_t(weights)), "w"(input), "i"(Step));
     return result;
   }
 };

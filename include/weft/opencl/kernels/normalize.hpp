@@ -24,7 +24,9 @@ enum class Rescaling : std::int32_t { softmax, log_softmax, l2, instance };
 constexpr Rescaling rescaling_of(const SoftmaxParams& /*params*/) { return Rescaling::softmax; }
 constexpr Rescaling rescaling_of(const LogSoftmaxParams& /*params*/) { return Rescaling::log_softmax; }
 constexpr Rescaling rescaling_of(const L2NormalizationParams& /*params*/) { return Rescaling::l2; }
-constexpr Rescaling rescaling_of(const InstanceNormalizationParams& /*params*/) { return Rescaling::instance; }
+constexpr Rescaling rescaling_of(const InstanceNormalizationParams& /*params*/) {
+  return Rescaling::instance;
+}
 
 template <class Params>
 class DeviceRescaling {
@@ -133,7 +135,9 @@ class DeviceLocalResponse {
   Plan plan_{};
 };
 
-template <OneOf<TypeList<SoftmaxParams, LogSoftmaxParams, L2NormalizationParams, InstanceNormalizationParams>> Params, class T>
+template <OneOf<TypeList<SoftmaxParams, LogSoftmaxParams, L2NormalizationParams, InstanceNormalizationParams>>
+              Params,
+          class T>
 struct Implementation<Params, T, OpenCL> {
   using Kernel = DeviceRescaling<Params>;
 };

@@ -24,9 +24,11 @@ struct DeviceFolding {
   float scale = 1;
   RealCoding coding{};
 
-  static DeviceFolding of(Fold fold, const TensorInfo& input, const TensorInfo& output, const Clamp& activation = {}) {
+  static DeviceFolding of(Fold fold, const TensorInfo& input, const TensorInfo& output,
+                          const Clamp& activation = {}) {
     const FoldArithmetic arithmetic(fold, input, output);
-    return {static_cast<std::int32_t>(fold), arithmetic.term_scale, arithmetic.scale, RealCoding::of(input, output, activation)};
+    return {static_cast<std::int32_t>(fold), arithmetic.term_scale, arithmetic.scale,
+            RealCoding::of(input, output, activation)};
   }
 };
 
@@ -45,7 +47,8 @@ class DeviceReducer {
              .units = device_int(units.size()),
              .divisor = device_int(reduction.average ? std::max<Index>(reduction.reduced.size(), 1) : 1),
              .weight = reduction.weight()};
-    tree_.plan(type, {.lines = reduction.kept.size(), .units = units.size(), .contiguous = units.strides[2] == 1});
+    tree_.plan(type,
+               {.lines = reduction.kept.size(), .units = units.size(), .contiguous = units.strides[2] == 1});
   }
 
   void run(const Call<OpenCL>& call) { tree_.run(call, plan_); }
@@ -57,7 +60,8 @@ class DeviceReducer {
     std::array<std::int32_t, 3> strides;
 
     static DeviceBox of(const Box& box) {
-      return {Divisor(box.counts[1]), Divisor(box.counts[2]),
+      return {Divisor(box.counts[1]),
+              Divisor(box.counts[2]),
               {device_int(box.strides[0]), device_int(box.strides[1]), device_int(box.strides[2])}};
     }
   };
@@ -79,7 +83,8 @@ class DeviceReducer {
 template <class Params>
 class DeviceReduction {
  public:
-  DeviceReduction(const OpenCL& gpu, const Params& params, Weights /*weights*/) : params_(params), reducer_(gpu) {}
+  DeviceReduction(const OpenCL& gpu, const Params& params, Weights /*weights*/)
+      : params_(params), reducer_(gpu) {}
 
   void plan(Infos inputs, Infos outputs) {
     const Reduction reduction = Definition<Params>::reduction(params_, inputs[0].shape);
@@ -100,7 +105,8 @@ class DeviceArgExtreme {
 
   void plan(Infos inputs, Infos outputs) {
     const Lines lines = Lines::along(inputs[0].shape, params_.axis);
-    plan_ = {DeviceLines(lines), params_.kind == ArgMinMaxKind::min ? -1 : 0, outputs[0].type == DataType::int64};
+    plan_ = {DeviceLines(lines), params_.kind == ArgMinMaxKind::min ? -1 : 0,
+             outputs[0].type == DataType::int64};
     tree_.plan(inputs[0].type, TreeShape::of(lines, false));
   }
 
@@ -122,7 +128,8 @@ class DeviceArgExtreme {
 template <class Params>
 class DevicePooling {
  public:
-  DevicePooling(const OpenCL& gpu, const Params& params, Weights /*weights*/) : params_(params), reducer_(gpu), launch_(gpu) {}
+  DevicePooling(const OpenCL& gpu, const Params& params, Weights /*weights*/)
+      : params_(params), reducer_(gpu), launch_(gpu) {}
 
   void plan(Infos inputs, Infos outputs) {
     const Pooling pooling = Definition<Params>::pooling(params_, inputs[0]);
@@ -130,8 +137,12 @@ class DevicePooling {
     global_ = pooling.is_global();
     if (global_) return reducer_.plan(pooling.as_reduction(), inputs[0].type, plan_.folding);
     for (std::size_t index = 0; const WindowAxis& axis : pooling.window) {
-      plan_.axes[index] = {Divisor(pooling.output.extents[index]), device_int(pooling.input.extents[index]),
-                           device_int(axis.kernel), device_int(axis.stride), device_int(axis.before), device_int(axis.after)};
+      plan_.axes[index] = {Divisor(pooling.output.extents[index]),
+                           device_int(pooling.input.extents[index]),
+                           device_int(axis.kernel),
+                           device_int(axis.stride),
+                           device_int(axis.before),
+                           device_int(axis.after)};
       ++index;
     }
     const Index quads = count_quads(pooling.input.channels);

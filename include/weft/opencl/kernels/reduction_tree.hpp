@@ -57,8 +57,10 @@ class ReductionTree {
     shape_ = shape;
     parts_ = shape.units <= short_line ? 1 : divide_up(shape.units, units_per_part);
     const Index group = group_size(gpu);
-    const bool suits_groups = shape.contiguous ? shape.units >= group / 2 || shape.lines <= few_lines : shape.lines <= few_lines;
-    in_groups_ = gpu.device().has_fast_local_memory && parts_ > 1 && suits_groups && shape.units <= group * short_line;
+    const bool suits_groups =
+        shape.contiguous ? shape.units >= group / 2 || shape.lines <= few_lines : shape.lines <= few_lines;
+    in_groups_ =
+        gpu.device().has_fast_local_memory && parts_ > 1 && suits_groups && shape.units <= group * short_line;
     const auto select = [&](Stage stage) { launches_[stage].select(source_, names_[stage], {{"T", type}}); };
     if (in_groups_) {
       select(in_group);

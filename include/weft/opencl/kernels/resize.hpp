@@ -13,7 +13,8 @@ namespace weft::inline v1::detail {
 /// Resizes channels-last images. The plain structs have the layout of those in kernels_cl/resize.cl.j2.
 class DeviceResize {
  public:
-  DeviceResize(const OpenCL& gpu, const ResizeParams& params, Weights /*weights*/) : params_(params), launch_(gpu) {}
+  DeviceResize(const OpenCL& gpu, const ResizeParams& params, Weights /*weights*/)
+      : params_(params), launch_(gpu) {}
 
   void plan(Infos inputs, Infos outputs) {
     const Volume input = Volume::of(inputs[0].shape);
@@ -31,7 +32,8 @@ class DeviceResize {
              .aligned = params_.align_corners,
              .center = rows.center};
     plan_.coding.output_scale = resize_multiplier(params_.kind, inputs[0], outputs[0]);
-    launch_.select(generated::resize, "resize", {{"T", inputs[0].type}, {"WHOLE_WEIGHT", ResizeAxis::whole_weight}});
+    launch_.select(generated::resize, "resize",
+                   {{"T", inputs[0].type}, {"WHOLE_WEIGHT", ResizeAxis::whole_weight}});
     launch_.cover({plan_.items});
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "weft/core/buffer.hpp"
@@ -54,13 +55,14 @@ class PackedMatrix {
     const int zero_point = weights.quantization().zero_point;
     const int shift = !narrow ? zero_point : weights.type() == DataType::uint8 ? 128 : 0;
     kept_zero_point_ = zero_point - shift;
-    std::fill(column_sums_.begin(), column_sums_.end(), -kept_zero_point_ * runs_ * run_length_);
     visit_type<Sources>(weights.type(), [&]<class From>(From) {
       const From* values = data_as<From>(weights);
       if (kernels_->weight == DataType::float32) return pack_floats(source, values, weights.quantization());
-      if constexpr (sizeof(From) == 1)
+      if constexpr (sizeof(From) == 1) {
         narrow ? pack_integers<std::int8_t>(source, values, shift)
                : pack_integers<std::int16_t>(source, values, shift);
+        if (!is_float(kernels_->input)) sum_columns(source, values, zero_point);
+      }
     });
     if (kept_zero_point_ == 0) return;
     pack_panel<std::int8_t>(source, zero_point_panel(), [&](Index, Index) { return kept_zero_point_; });
@@ -111,28 +113,41 @@ class PackedMatrix {
   template <class To, class Weight>
   void pack_panel(const MatrixSource& source, const Panel& panel, const Weight& weight) {
     const Filter filter = source.filter;
-    const int depth = kernels_->depth;
+    const Index depth = kernels_->depth;
     const Index step_weights = panel.vectors * kernels_->lanes * depth;
+    const Index run_weights = steps() * step_weights;
+    const Index columns = panel.columns;
     To* run = reinterpret_cast<To*>(weights_.data() + panel.first_column * column_bytes());
-    std::fill_n(run, runs_ * steps() * step_weights, To{});
-    for (Index first_tap = 0; first_tap < runs_ * source.taps_per_run; first_tap += source.taps_per_run) {
-      for (Index position = 0; position < run_length_; ++position) {
-        To* target = run + position / depth * step_weights + position % depth;
-        const Index offset =
-            filter.offset(source.first_output + panel.first_column,
-                          source.taps[first_tap + position / filter.inputs], position % filter.inputs);
-        for (Index column = 0, columns = panel.columns; column < columns; ++column) {
-          target[column * depth] = static_cast<To>(weight(offset + column * filter.output_stride, column));
-        }
+    if (run_weights != run_length_ * columns) std::fill_n(run, runs_ * run_weights, To{});
+    for (Index index = 0; index < runs_ * source.taps_per_run; ++index) {
+      const Index first = index % source.taps_per_run * filter.inputs;  // in the run
+      const Index origin = filter.offset(source.first_output + panel.first_column, source.taps[index], 0);
+      To* step = run + index / source.taps_per_run * run_weights + first / depth * step_weights;
+      for (Index input = 0, within = first % depth; input < filter.inputs;) {
+        const Index offset = origin + input * filter.input_stride;
+        const bool whole_quad = sizeof(To) == 1 && filter.input_stride == 1 && within % quad == 0 &&
+                                input + quad <= filter.inputs;
+        const auto copy = [&](auto count) {
+          for (Index column = 0; column < columns; ++column) {
+            std::array<To, count> values;
+            WEFT_UNROLL
+            for (Index item = 0; item < count; ++item)
+              values[item] = static_cast<To>(weight(offset + column * filter.output_stride + item, column));
+            std::memcpy(step + column * depth + within, values.data(), sizeof(values));
+          }
+          input += count;
+          within += count;
+        };
+        whole_quad ? copy(std::integral_constant<Index, quad>{}) : copy(std::integral_constant<Index, 1>{});
+        if (within == depth) std::tie(step, within) = std::pair(step + step_weights, 0);
       }
-      run += steps() * step_weights;
     }
   }
 
   template <class From>
   void pack_floats(const MatrixSource& source, const From* values, const Quantization& quantization) {
     for (const Panel& panel : panels_) {
-      pack_panel<float>(source, panel, [&](Index offset, [[maybe_unused]] Index column) -> float {
+      pack_panel<float>(source, panel, [&, values](Index offset, [[maybe_unused]] Index column) -> float {
         if constexpr (std::is_integral_v<From>) {
           return static_cast<float>(values[offset] - quantization.zero_point) *
                  quantization.scale_at(source.first_output + panel.first_column + column);
@@ -145,15 +160,39 @@ class PackedMatrix {
 
   template <class To, class From>
   void pack_integers(const MatrixSource& source, const From* values, int shift) {
-    for (const Panel& panel : panels_) {
-      Index* sums = column_sums_.data() + panel.first_column;
-      pack_panel<To>(source, panel, [=](Index offset, Index column) {
-        const int weight = values[offset] - shift;
-        sums[column] += weight;
-        return weight;
-      });
+    for (const Panel& panel : panels_)
+      pack_panel<To>(source, panel, [=](Index offset, Index /*column*/) { return values[offset] - shift; });
+  }
+
+  template <class From>
+  void sum_columns(const MatrixSource& source, const From* values, int zero_point) {
+    const Filter& filter = source.filter;
+    for (Index column = 0; column < columns_; ++column) {
+      Index sum = -zero_point * runs_ * run_length_;
+      for (const Index tap : source.taps)
+        sum += sum_bytes(values + filter.offset(source.first_output + column, tap, 0), filter.inputs,
+                         filter.input_stride);
+      column_sums_[column] = sum;
     }
   }
+
+  /// Blocks of a fixed size are what compilers vectorise at -O2.
+  template <class From>
+  static Index sum_bytes(const From* values, Index count, Index stride) {
+    constexpr Index block = 32;
+    Index sum = 0;
+    Index done = 0;
+    for (; stride == 1 && done + block <= count; done += block) {
+      std::int16_t part = 0;
+      for (Index item = 0; item < block; ++item) part = static_cast<std::int16_t>(part + values[done + item]);
+      sum += part;
+    }
+    for (; done < count; ++done) sum += values[done * stride];
+    return sum;
+  }
+
+  /// Bytes move this many at a time where they can.
+  static constexpr Index quad = 4;
 
   const GemmKernels* kernels_ = nullptr;
   const PanelKernels* panel_kernels_ = nullptr;
