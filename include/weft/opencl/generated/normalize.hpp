@@ -71,7 +71,7 @@ INLINE int line_start(Lines lines, int line) {
 enum { SOFTMAX, LOG_SOFTMAX, L2, INSTANCE };
 
 // The constants of an instance normalisation are pairs of gamma and beta, one for each of `channels`.
-typedef struct { RealCoding coding; Lines lines; Divisor channels; int kind; float beta, epsilon; } Rescaling;
+typedef struct { RealCoding coding; Lines lines; Divisor channels; int kind; float beta, epsilon; } Normalizer;
 
 // Of part of a line. For a softmax, `center` is the extreme and `sum` adds up powers. For the others it adds
 // up squared distances from `center`, which is the mean, or 0 for L2.
@@ -84,14 +84,14 @@ INLINE float sum_of(float4 values, int count) {
 
 // A softmax sees values with the sign of beta. An instance normalisation sees distances from the line's
 // first value, so that a large mean costs no accuracy.
-INLINE float4 line_values(Rescaling plan, const global T* line, int step) {
+INLINE float4 line_values(Normalizer plan, const global T* line, int step) {
   const int stride = plan.lines.inner.value;
   const float4 values = decode(plan.coding, load_some(line + step * stride, stride, plan.lines.length - step));
   if (plan.kind == INSTANCE) return values - decode(plan.coding, LOAD(T, line, 0));
   return plan.beta < 0 ? -values : values;
 }
 
-INLINE Moments rescale_gather(Rescaling plan, Share share, const global T* input) {
+INLINE Moments normalize_gather(Normalizer plan, Share share, const global T* input) {
   const bool powers = plan.kind <= LOG_SOFTMAX;
   input += line_start(plan.lines, share.line);
   Moments moments = {powers ? -FLT_MAX : 0, 0, 0};
@@ -112,7 +112,7 @@ INLINE Moments rescale_gather(Rescaling plan, Share share, const global T* input
   return moments;
 }
 
-INLINE Moments rescale_combine(Rescaling plan, Moments a, Moments b) {
+INLINE Moments normalize_combine(Normalizer plan, Moments a, Moments b) {
   Moments both = {a.center, a.sum + b.sum, a.count + b.count};
   if (plan.kind == L2 || b.count == 0) return both;
   if (plan.kind == INSTANCE) {
@@ -128,7 +128,7 @@ INLINE Moments rescale_combine(Rescaling plan, Moments a, Moments b) {
   return both;
 }
 
-INLINE void rescale_finish(Rescaling plan, Share share, Moments total, const global T* input,
+INLINE void normalize_finish(Normalizer plan, Share share, Moments total, const global T* input,
                            const global uchar* constants, global uchar* output) {
   const int start = line_start(plan.lines, share.line);
   const int stride = plan.lines.inner.value;
@@ -149,54 +149,54 @@ INLINE void rescale_finish(Rescaling plan, Share share, Moments total, const glo
   }
 }
 
-#define RESCALE_PARAMETERS \
-  INPUT(input), OUTPUT(output), INPUT(constants), OUTPUT(partials), Rescaling plan, Tree tree
+#define NORMALIZE_PARAMETERS \
+  INPUT(input), OUTPUT(output), INPUT(constants), OUTPUT(partials), Normalizer plan, Tree tree
 
-INLINE Moments rescale_merged(Rescaling plan, Tree tree, const global Moments* partials, int line, int slot) {
+INLINE Moments normalize_merged(Normalizer plan, Tree tree, const global Moments* partials, int line, int slot) {
   Moments total = partials[slot * tree.lines.value + line];
-  while ((slot += tree.kept) < tree.held) total = rescale_combine(plan, total, partials[slot * tree.lines.value + line]);
+  while ((slot += tree.kept) < tree.held) total = normalize_combine(plan, total, partials[slot * tree.lines.value + line]);
   return total;
 }
 
-kernel void rescale_scan(RESCALE_PARAMETERS) {
+kernel void normalize_scan(NORMALIZE_PARAMETERS) {
   if (get_global_id(0) >= tree.lines.value * tree.parts.value) return;
   BIND_OUTPUT(Moments, partials);
   const Share share = share_of(get_global_id(0), tree);
-  const Moments total = rescale_gather(plan, share, (const global T*)(input_buffer + input_offset));
+  const Moments total = normalize_gather(plan, share, (const global T*)(input_buffer + input_offset));
   if (share.parts > 1) partials[share.part * tree.lines.value + share.line] = total;
-  else rescale_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
+  else normalize_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
       constants_buffer + constants_offset, output_buffer + output_offset);
 }
 
 // Works in place: only this work-item reads the partial result that it overwrites.
-kernel void rescale_merge(RESCALE_PARAMETERS) {
+kernel void normalize_merge(NORMALIZE_PARAMETERS) {
   if (get_global_id(0) >= tree.lines.value * tree.kept) return;
   BIND_OUTPUT(Moments, partials);
   int slot = get_global_id(0);
   const int line = split_off(&slot, tree.lines);
-  partials[get_global_id(0)] = rescale_merged(plan, tree, partials, line, slot);
+  partials[get_global_id(0)] = normalize_merged(plan, tree, partials, line, slot);
 }
 
-kernel void rescale_conclude(RESCALE_PARAMETERS) {
+kernel void normalize_conclude(NORMALIZE_PARAMETERS) {
   if (get_global_id(0) >= tree.lines.value * tree.parts.value) return;
   BIND_OUTPUT(Moments, partials);
   const Share share = share_of(get_global_id(0), tree);
-  const Moments total = rescale_merged(plan, tree, partials, share.line, 0);
-  rescale_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
+  const Moments total = normalize_merged(plan, tree, partials, share.line, 0);
+  normalize_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
       constants_buffer + constants_offset, output_buffer + output_offset);
 }
 
-kernel void rescale_in_group(RESCALE_PARAMETERS, local Moments* shared) {
+kernel void normalize_in_group(NORMALIZE_PARAMETERS, local Moments* shared) {
   const Share share = {get_group_id(0), get_local_id(0), get_local_size(0)};
-  shared[share.part] = rescale_gather(plan, share, (const global T*)(input_buffer + input_offset));
+  shared[share.part] = normalize_gather(plan, share, (const global T*)(input_buffer + input_offset));
   for (int held = share.parts, kept; held > 1; held = kept) {
     kept = (held + 1) / 2;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (share.part + kept < held) shared[share.part] = rescale_combine(plan, shared[share.part], shared[share.part + kept]);
+    if (share.part + kept < held) shared[share.part] = normalize_combine(plan, shared[share.part], shared[share.part + kept]);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   const Moments total = shared[0];
-  rescale_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
+  normalize_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
       constants_buffer + constants_offset, output_buffer + output_offset);
 }
 

@@ -19,21 +19,19 @@
 
 namespace weft::inline v1::detail {
 
-enum class Rescaling : std::int32_t { softmax, log_softmax, l2, instance };
+enum class NormKind : std::int32_t { softmax, log_softmax, l2, instance };
 
-constexpr Rescaling rescaling_of(const SoftmaxParams& /*params*/) { return Rescaling::softmax; }
-constexpr Rescaling rescaling_of(const LogSoftmaxParams& /*params*/) { return Rescaling::log_softmax; }
-constexpr Rescaling rescaling_of(const L2NormalizationParams& /*params*/) { return Rescaling::l2; }
-constexpr Rescaling rescaling_of(const InstanceNormalizationParams& /*params*/) {
-  return Rescaling::instance;
-}
+constexpr NormKind norm_kind(const SoftmaxParams& /*params*/) { return NormKind::softmax; }
+constexpr NormKind norm_kind(const LogSoftmaxParams& /*params*/) { return NormKind::log_softmax; }
+constexpr NormKind norm_kind(const L2NormalizationParams& /*params*/) { return NormKind::l2; }
+constexpr NormKind norm_kind(const InstanceNormalizationParams& /*params*/) { return NormKind::instance; }
 
 template <class Params>
-class DeviceRescaling {
+class DeviceNormalizer {
  public:
-  DeviceRescaling(const OpenCL& gpu, const Params& params, [[maybe_unused]] Weights weights)
-      : params_(params), tree_(gpu, generated::normalize, "rescale") {
-    plan_.kind = rescaling_of(params);
+  DeviceNormalizer(const OpenCL& gpu, const Params& params, [[maybe_unused]] Weights weights)
+      : params_(params), tree_(gpu, generated::normalize, "normalize") {
+    plan_.kind = norm_kind(params);
     if constexpr (requires { params.epsilon; }) {
       plan_.epsilon = params.epsilon;
     } else {
@@ -56,7 +54,7 @@ class DeviceRescaling {
     RealCoding coding;
     DeviceLines lines;
     Divisor channels;
-    Rescaling kind{};
+    NormKind kind{};
     float beta = 1;
     float epsilon = 0;
   };
@@ -139,7 +137,7 @@ template <OneOf<TypeList<SoftmaxParams, LogSoftmaxParams, L2NormalizationParams,
               Params,
           class T>
 struct Implementation<Params, T, OpenCL> {
-  using Kernel = DeviceRescaling<Params>;
+  using Kernel = DeviceNormalizer<Params>;
 };
 
 template <class T>
