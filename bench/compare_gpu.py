@@ -90,7 +90,8 @@ def network_rows(run: Runner, batches: list[int], level: str) -> Iterator[list[s
                 checked(result["tuned_error"], data_type, f"{network}, tuned")
             figures = [result.get(key) for key in ("us", "tuned_us", "tuning_s")]
             figures.append(cudnn_microseconds(network, data_type, batch))
-            yield [network, data_type, str(batch), *("-" if x is None else f"{x:,.0f}" for x in figures), error]
+            cells = ["-" if figure is None else f"{figure:,.0f}" for figure in figures]
+            yield [network, data_type, str(batch), *cells, error]
 
 
 def gemm_rows(run: Runner) -> Iterator[list[str]]:

@@ -138,9 +138,8 @@ def compare(
         ]
         if ratios:
             mean = statistics.geometric_mean(ratios)
-            print(
-                f"{peer} over weft ({results[0].isa}), {len(ratios)} models above 2 M MACs: geometric mean {mean:.2f}\n"
-            )
+            scope = f"{len(ratios)} models above 2 M MACs"
+            print(f"{peer} over weft ({results[0].isa}), {scope}: geometric mean {mean:.2f}\n")
     return results
 
 

@@ -127,7 +127,7 @@ class PackedMatrix {
         const Index offset = origin + input * filter.input_stride;
         const bool whole_quad = sizeof(To) == 1 && filter.input_stride == 1 && within % quad == 0 &&
                                 input + quad <= filter.inputs;
-        const auto copy = [&](auto count) {
+        const auto copy = [&]<Index count>(std::integral_constant<Index, count>) {
           for (Index column = 0; column < columns; ++column) {
             std::array<To, count> values;
             WEFT_UNROLL
