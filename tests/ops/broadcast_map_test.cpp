@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "ops/map_cases.hpp"
+#include "ops/cases.hpp"
 #include "support/allocations.hpp"
 #include "weft/cpu/add.hpp"
 #include "weft/cpu/batch_normalization.hpp"
@@ -19,6 +19,9 @@
 #include "weft/cpu/select.hpp"
 #include "weft/cpu/squared_difference.hpp"
 #include "weft/cpu/sub.hpp"
+#if WEFT_TEST_OPENCL
+#include "weft/opencl/kernels/map.hpp"
+#endif
 
 namespace weft::test {
 namespace {

@@ -75,7 +75,7 @@ void conform(const std::string& op, FunctionRef<Subject(const Vector&)> subject,
   for (const Vector& vector : vectors(op)) {
     check_expected(
         subject(vector),
-        {op + " " + vector.name, numbered(vector.inputs, "input"), numbered(vector.inputs, "value")},
+        {vector.name, numbered(vector.inputs, "input"), numbered(vector.inputs, "value")},
         numbered(vector.outputs, "output"), tolerance);
   }
 }

@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include "ops/map_cases.hpp"
+#include "ops/cases.hpp"
 #include "support/allocations.hpp"
 #include "weft/cpu/abs.hpp"
 #include "weft/cpu/activation.hpp"
@@ -24,6 +24,9 @@
 #include "weft/cpu/rsqrt.hpp"
 #include "weft/cpu/sin.hpp"
 #include "weft/cpu/sqrt.hpp"
+#if WEFT_TEST_OPENCL
+#include "weft/opencl/kernels/map.hpp"
+#endif
 
 namespace weft::test {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "support/allocations.hpp"
 #include "support/catch.hpp"
+#include "support/conformance.hpp"
 #include "support/guarded.hpp"
 
 #if WEFT_TEST_OPENCL
@@ -174,6 +175,7 @@ void check_expected(const Subject& subject, Problem problem, const Tensors& expe
     judge(run_reference(subject, problem));
   }
   check_fast_backends(subject, problem, judge);
+  Vectors::mark_as_run(problem.name);
 }
 
 void check_against_reference(const Subject& subject, const Problem& problem,

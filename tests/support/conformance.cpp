@@ -3,6 +3,8 @@
 #include <fstream>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <set>
+#include <utility>
 
 #include "support/shared.hpp"
 
@@ -59,6 +61,11 @@ Vector read_vector(const json& record) {
   return vector;
 }
 
+std::set<std::string>& waiting() {
+  static std::set<std::string> names;
+  return names;
+}
+
 }  // namespace
 
 AnyTensor Vector::input(const std::string& key) const {
@@ -71,13 +78,25 @@ Clamp Vector::activation() const {
   return clamps.at(word("activation"));
 }
 
-std::vector<Vector> vectors(const std::string& op) {
+Vectors::Vectors(std::vector<Vector> all) : all_(std::move(all)) {
+  for (const Vector& vector : all_) waiting().insert(vector.name);
+}
+
+Vectors::~Vectors() {
+  for (const Vector& vector : all_) {
+    if (waiting().erase(vector.name) > 0) FAIL_CHECK("the case " << vector.name << " was not run");
+  }
+}
+
+void Vectors::mark_as_run(const std::string& name) { waiting().erase(name); }
+
+Vectors vectors(const std::string& op) {
+  if (!have_shared()) return Vectors({});
   std::vector<Vector> all;
-  if (!have_shared()) return all;
   std::ifstream file(shared_path("conformance/" + op + ".jsonl"));
   for (std::string line; std::getline(file, line);) all.push_back(read_vector(json::parse(line)));
   REQUIRE_FALSE(all.empty());
-  return all;
+  return Vectors(std::move(all));
 }
 
 }  // namespace weft::test

@@ -56,7 +56,24 @@ struct Vector {
   Clamp activation() const;
 };
 
+/// Cases to loop over. When the loop ends, each that `check_expected` did not run under its name is a failure.
+class Vectors {
+ public:
+  explicit Vectors(std::vector<Vector> all);
+  Vectors(const Vectors&) = delete;
+  Vectors& operator=(const Vectors&) = delete;
+  ~Vectors();
+
+  auto begin() const { return all_.begin(); }
+  auto end() const { return all_.end(); }
+
+  static void mark_as_run(const std::string& name);
+
+ private:
+  std::vector<Vector> all_;
+};
+
 /// The cases of `shared/conformance/<op>.jsonl`. None, with a warning, when `shared` is absent.
-std::vector<Vector> vectors(const std::string& op);
+Vectors vectors(const std::string& op);
 
 }  // namespace weft::test
