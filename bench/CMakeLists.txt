@@ -25,12 +25,17 @@ weft_configure_program(weft_runner -O2)
 target_link_libraries(weft_runner PRIVATE weft-bench-support)
 add_dependencies(weft-benchmarks weft_runner)
 
+add_executable(compare_maps EXCLUDE_FROM_ALL peers/compare_maps.cpp)
+weft_configure_program(compare_maps -O2)
+# g++ 12 warns about the deliberately undefined vectors in its own AVX-512 intrinsics.
+set_source_files_properties(peers/compare_maps.cpp peers/eigen_product.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-w")
+target_include_directories(compare_maps PRIVATE .)
+target_link_libraries(compare_maps PRIVATE Eigen3::Eigen)
+
 find_library(WEFT_ONEDNN dnnl)
 if(WEFT_ONEDNN)
   add_executable(compare_layers EXCLUDE_FROM_ALL peers/compare_layers.cpp peers/eigen_product.cpp)
   weft_configure_program(compare_layers -O2)
-  # g++ 12 warns about the deliberately undefined vectors in its own AVX-512 intrinsics.
-  set_source_files_properties(peers/eigen_product.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-w")
   target_include_directories(compare_layers PRIVATE .)
   target_link_libraries(compare_layers PRIVATE ${WEFT_ONEDNN} Eigen3::Eigen)
 endif()

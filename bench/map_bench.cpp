@@ -1,8 +1,4 @@
 #include <cstdint>
-#include <string>
-
-#include <benchmark/benchmark.h>
-#include <Eigen/Core>
 
 #include "support/operators.hpp"
 #include "weft/cpu/abs.hpp"
@@ -120,35 +116,10 @@ void add_broadcast_maps() {
       {.inputs = {operand<float>({1, 128, 128, 64})}, .weights = {channels, channels, channels, channels}});
 }
 
-/// The baseline for the transcendental maps. Eigen runs at the width of the compile flags, so compare
-/// in a build with -march=native.
-template <class Function>
-void add_eigen(const std::string& name, const Operand& operand, Function function) {
-  benchmark::RegisterBenchmark((name + "1M/float32/eigen").c_str(), [=](benchmark::State& state) {
-    const Eigen::ArrayXf x =
-        Eigen::ArrayXf::Random(million).abs() * static_cast<float>(operand.high - operand.low) +
-        static_cast<float>(operand.low);
-    Eigen::ArrayXf y = Eigen::ArrayXf::Zero(million);
-    for ([[maybe_unused]] auto iteration : state) {
-      y = function(x);
-      benchmark::DoNotOptimize(y.data());
-      benchmark::ClobberMemory();
-    }
-    state.SetBytesProcessed(state.iterations() * 2 * million * std::int64_t{sizeof(float)});
-  });
-}
-
 const Suite suite([] {
   add_unary_maps();
   add_conversions();
   add_broadcast_maps();
-  add_eigen("Exp/", reals, [](const auto& x) { return x.exp(); });
-  add_eigen("Log/", positives, [](const auto& x) { return x.log(); });
-  add_eigen("Sin/", reals, [](const auto& x) { return x.sin(); });
-  add_eigen("Sqrt/", positives, [](const auto& x) { return x.sqrt(); });
-  add_eigen("Rsqrt/", positives, [](const auto& x) { return x.rsqrt(); });
-  add_eigen("Activation/sigmoid_", reals, [](const auto& x) { return x.logistic(); });
-  add_eigen("Activation/tanh_", reals, [](const auto& x) { return x.tanh(); });
 });
 
 }  // namespace

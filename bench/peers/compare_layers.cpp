@@ -3,7 +3,6 @@
 // the patches of a 3x3 convolution ready-made. Run it with OMP_NUM_THREADS=1.
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <functional>
@@ -12,6 +11,7 @@
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include "peers/eigen_product.hpp"
+#include "peers/interleave.hpp"
 #include "weft/cpu/conv2d.hpp"
 
 namespace {
@@ -75,26 +75,6 @@ std::function<void()> onednn_convolution(const ConvLayer& layer, float* input, f
   };
 }
 
-/// The median seconds of each, as they take turns. Each is timed on its second call of a turn.
-std::vector<double> interleave(const std::vector<std::function<void()>>& contenders) {
-  constexpr int rounds = 21;
-  std::vector<std::vector<double>> times(contenders.size());
-  for (int round = 0; round < rounds; ++round) {
-    for (std::size_t index = 0; index < contenders.size(); ++index) {
-      contenders[index]();
-      const auto start = std::chrono::steady_clock::now();
-      contenders[index]();
-      times[index].push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    }
-  }
-  std::vector<double> medians;
-  for (std::vector<double>& series : times) {
-    std::sort(series.begin(), series.end());
-    medians.push_back(series[rounds / 2]);
-  }
-  return medians;
-}
-
 void compare(const weft::Cpu& cpu, const ConvLayer& layer) {
   const int pad = layer.kernel / 2;
   const int pixels = layer.output_side() * layer.output_side();
@@ -106,7 +86,7 @@ void compare(const weft::Cpu& cpu, const ConvLayer& layer) {
   weft::Tensor<float> ours(conv.output_shape(input.shape()));
   weft::Tensor<float> theirs = ours;
   weft::Tensor<float> product = ours;
-  const std::vector<double> seconds = interleave(
+  const std::vector<double> seconds = weft::bench::interleave(
       {[&] { conv(input, ours); }, onednn_convolution(layer, input.data(), weights.data(), theirs.data()),
        [&] {
          weft::bench::eigen_product({pixels, layer.outputs, layer.depth()}, patches.data(), weights.data(),

@@ -67,7 +67,8 @@ TEST_CASE("Softmax and the normalisations agree with the reference") {
     const Layout layout = random.pick({Layout::nhwc, Layout::nchw});
     const auto coefficients = [&]() -> AnyTensor {
       if (random.chance(0.2F)) return {};
-      return random.tensor({DataType::float32, {random.chance(0.2F) ? 1 : shape[layout == Layout::nhwc ? 2 : 1]}});
+      return random.tensor(
+          {DataType::float32, {random.chance(0.2F) ? 1 : shape[layout == Layout::nhwc ? 2 : 1]}});
     };
     check_random(random, InstanceNormalizationParams{1e-3F, layout, 0.5F, -0.25F}, input, 3,
                  {coefficients(), coefficients()});
@@ -94,24 +95,24 @@ TEST_CASE("Long lines, and tensors that threads share, agree with the reference"
       check_random(random, InstanceNormalizationParams{}, input, 3, no_coefficients);
       check_random(random, NormalizationParams{.axes = {1, 2}, .size = 3}, input, 1);
       if (type == DataType::float32)
-        check_against_reference(SoftmaxParams{1}, {"softmax", {random.tensor(input, -9, 9)}}, Tolerance{0, 1e-5});
+        check_against_reference(SoftmaxParams{1}, {"softmax", {random.tensor(input, -9, 9)}},
+                                Tolerance{0, 1e-5});
     }
   }
 }
 
 TEST_CASE("Softmax holds on large logits") {
-  const Floats x = Floats::from({4, 3}, {1e4F, 1e4F - 1, -1e4F,  //
+  const Floats x = Floats::from({4, 3}, {1e4F, 1e4F - 1, -1e4F,   //
                                          -1e30F, -1e30F, -2e30F,  //
-                                         3e38F, 0, 3e38F,        //
+                                         3e38F, 0, 3e38F,         //
                                          -infinity, 500, -infinity});
   check_values(SoftmaxParams{.beta = ln2}, {x},
                Floats::from({4, 3}, {2.F / 3, 1.F / 3, 0, 0.5, 0.5, 0, 0.5, 0, 0.5, 0, 1, 0}),
                Tolerance{1e-37, 1e-6});
-  check_values(
-      LogSoftmaxParams{}, {x},
-      Floats::from({4, 3}, {-0.31326169F, -1.31326169F, -20000.313F, -ln2, -ln2, -1e30F, -ln2, -3e38F, -ln2,
-                            -infinity, 0, -infinity}),
-      Tolerance{1e-7, 1e-6});
+  check_values(LogSoftmaxParams{}, {x},
+               Floats::from({4, 3}, {-0.31326169F, -1.31326169F, -20000.313F, -ln2, -ln2, -1e30F, -ln2,
+                                     -3e38F, -ln2, -infinity, 0, -infinity}),
+               Tolerance{1e-7, 1e-6});
   check_values(SoftmaxParams{.beta = 1e30F}, {row({1e20F, 2e20F})}, row({0.F, 1.F}), Tolerance{1e-37, 1e-6});
 }
 

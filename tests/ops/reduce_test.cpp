@@ -98,8 +98,9 @@ TEST_CASE("Reductions pass their conformance vectors") {
                                           {"min", Kind::min}, {"max", Kind::max},   {"all", Kind::all},
                                           {"any", Kind::any}};
   for (const Vector& vector : vectors("reduce")) {
-    check_vector(ReduceParams{kinds.at(vector.word("function")), vector.list("axes"), vector.flag("keep_dims")},
-                 vector);
+    check_vector(
+        ReduceParams{kinds.at(vector.word("function")), vector.list("axes"), vector.flag("keep_dims")},
+        vector);
   }
   for (const Vector& vector : vectors("mean"))
     check_vector(MeanParams{vector.list("axes"), vector.flag("keep_dims")}, vector);
@@ -134,7 +135,10 @@ TEST_CASE("Reductions agree with the reference") {
     const TensorInfo output = random.info(type, {}, params.kind == Kind::sum ? 30 : 1);
     check_against_reference(
         params,
-        {detail::text("seed ", seed), {random.tensor(input, params.kind == Kind::sum ? 0 : -1, 1)}, {}, {output}},
+        {detail::text("seed ", seed),
+         {random.tensor(input, params.kind == Kind::sum ? 0 : -1, 1)},
+         {},
+         {output}},
         tolerance_of(params.kind == Kind::prod ? Arithmetic::approximate : Arithmetic::exact, output));
   }
 }
@@ -223,7 +227,7 @@ TEST_CASE("One element decides all and any") {
 }
 
 TEST_CASE("ArgMinMax gives the first of equal extremes, and NaN beats every number") {
-  const Floats x = Floats::from({3, 4}, {1, 7, 7, 1,              //
+  const Floats x = Floats::from({3, 4}, {1, 7, 7, 1,            //
                                          -0.F, 0.F, -0.F, 0.F,  //
                                          infinity, not_a_number, -infinity, not_a_number});
   check_values(ArgMinMaxParams{ArgMinMaxKind::max}, {x}, row<std::int64_t>({1, 0, 1}));
@@ -234,17 +238,20 @@ TEST_CASE("ArgMinMax gives the first of equal extremes, and NaN beats every numb
 }
 
 TEST_CASE("NaN and infinity fold as in the reference") {
-  check_values(ReduceParams{Kind::max}, {row({1.F, not_a_number, infinity})}, Floats::from({}, {not_a_number}));
+  check_values(ReduceParams{Kind::max}, {row({1.F, not_a_number, infinity})},
+               Floats::from({}, {not_a_number}));
   Random random(2);
   const Problem problem{"special", {with_special_values(random, {1, 9, 37, 21}, 40)}};
   for (const int axis : {2, 3}) {
     for (const Kind kind : numeric_kinds) check_against_reference(ReduceParams{kind, {axis}}, problem);
     for (const auto kind : {ArgMinMaxKind::min, ArgMinMaxKind::max})
-      check_against_reference(ArgMinMaxParams{kind, axis}, {"special", problem.inputs, {}, {{DataType::int32}}});
+      check_against_reference(ArgMinMaxParams{kind, axis},
+                              {"special", problem.inputs, {}, {{DataType::int32}}});
   }
   for (const PoolingKind kind : pooling_kinds) {
     for (const Clamp& activation : {Clamp{}, Clamp::relu6()})
-      check_against_reference(Pooling2dParams{.kind = kind, .kernel = {2, 3}, .activation = activation}, problem);
+      check_against_reference(Pooling2dParams{.kind = kind, .kernel = {2, 3}, .activation = activation},
+                              problem);
   }
 }
 

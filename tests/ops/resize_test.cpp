@@ -45,8 +45,10 @@ TEST_CASE("Wide rows, and images that threads share, agree with the reference") 
   Random random(1);
   for (const Kind kind : {Kind::nearest, Kind::bilinear}) {
     for (const DataType type : {DataType::float32, DataType::uint8}) {
-      const Problem problem{
-          detail::text(type), {random.tensor(random.info(type, {2, 5, 33, 21}))}, {}, {random.info(type, {})}};
+      const Problem problem{detail::text(type),
+                            {random.tensor(random.info(type, {2, 5, 33, 21}))},
+                            {},
+                            {random.info(type, {})}};
       check_against_reference(ResizeParams{.kind = kind, .size = {11, 257}, .align_corners = true}, problem);
     }
   }

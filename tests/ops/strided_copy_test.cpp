@@ -73,10 +73,9 @@ Subject strided_slice(const Vector& vector) {
 void conform(const std::string& op, FunctionRef<Subject(const Vector&)> subject,
              Tolerance tolerance = exact) {
   for (const Vector& vector : vectors(op)) {
-    check_expected(
-        subject(vector),
-        {vector.name, numbered(vector.inputs, "input"), numbered(vector.inputs, "value")},
-        numbered(vector.outputs, "output"), tolerance);
+    check_expected(subject(vector),
+                   {vector.name, numbered(vector.inputs, "input"), numbered(vector.inputs, "value")},
+                   numbered(vector.outputs, "output"), tolerance);
   }
 }
 

@@ -56,7 +56,8 @@ struct Vector {
   Clamp activation() const;
 };
 
-/// Cases to loop over. When the loop ends, each that `check_expected` did not run under its name is a failure.
+/// Cases to loop over. When the loop ends, each that `check_expected` did not run under its name is a
+/// failure.
 class Vectors {
  public:
   explicit Vectors(std::vector<Vector> all);
