@@ -4,6 +4,7 @@
 find_package(Catch2 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 set(WEFT_PYTHON "" CACHE FILEPATH "A Python with cmake/requirements.txt installed, for the *_test.py")
+option(WEFT_SLOW_TESTS "Also run the test cases that Catch2 hides" OFF)
 set(shared_dir ${PROJECT_SOURCE_DIR}/../shared)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
@@ -43,7 +44,7 @@ foreach(source IN LISTS sources)
     add_custom_target(tests-${folder})
   endif()
   add_dependencies(tests-${folder} ${target})
-  add_test(NAME ${name} COMMAND ${target})
+  add_test(NAME ${name} COMMAND ${target} $<$<BOOL:${WEFT_SLOW_TESTS}>:*> COMMAND_EXPAND_LISTS)
   set_tests_properties(${name} PROPERTIES LABELS ${folder})
 endforeach()
 

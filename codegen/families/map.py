@@ -94,6 +94,6 @@ TABLES = {"arithmetic": ARITHMETIC, "exponential": EXPONENTIAL, "costly": COSTLY
 
 FAMILY = Family(
     "map",
-    {"tables": TABLES, "types": TYPES},
+    {"tables": TABLES | {"chain": ARITHMETIC | EXPONENTIAL | COSTLY}, "types": TYPES},
     lists={name: list(rows) for name, rows in TABLES.items()},
 )

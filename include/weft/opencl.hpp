@@ -8,6 +8,7 @@
 #include "weft/opencl/kernels/convolution.hpp"
 #include "weft/opencl/kernels/gather.hpp"
 #include "weft/opencl/kernels/map.hpp"
+#include "weft/opencl/kernels/map_chain.hpp"
 #include "weft/opencl/kernels/normalize.hpp"
 #include "weft/opencl/kernels/recurrent.hpp"
 #include "weft/opencl/kernels/reduce.hpp"

@@ -236,6 +236,37 @@ TEST_CASE("a random graph gives the same results over two devices and the host")
 }
 
 #if WEFT_TEST_OPENCL
+TEST_CASE("elementwise layers on OpenCL become one launch, with the same results") {
+  Builder net{GENERATE(DataType::float32, DataType::float16)};
+  Graph& graph = net.graph;
+  const Value x = net.input({2, 5, 7});
+  const Value gate = graph.add(ActivationParams{ActivationKind::sigmoid}, x);
+  Value flow = graph.add(MulParams{Clamp{-0.1F, 0.5F}}, x, gate);
+  flow = graph.add(SubParams{}, net.constant({7}), flow);
+  flow = graph.add(ActivationParams{.kind = ActivationKind::leaky_relu, .alpha = 0.3F}, flow);
+  flow = graph.add(SinParams{}, graph.add(DivParams{}, flow, net.constant({5, 1}, 1, 2)));
+  Names expected{"MapChain"};
+  SECTION("a fourth input starts another chain") {
+    flow = graph.add(AbsParams{}, graph.add(AddParams{}, flow, net.constant({})));
+    expected = {"MapChain", "MapChain"};
+  }
+  SECTION("a result that others read is kept") {
+    net.output(gate);
+    expected = {"Activation", "MapChain", "MapChain"};
+  }
+  SECTION("a comparison is not a link") {
+    flow = graph.add(ComparisonParams{ComparisonKind::less}, flow, x);
+    expected = {"MapChain", "Comparison"};
+  }
+  net.output(flow);
+  const BackendPointer opencl = prebuilt::backend(gpu());
+  const Network network = compile(graph, {opencl});
+  Names steps = steps_of(network);
+  std::erase(steps, "Copy");
+  CHECK(steps == expected);
+  check_agreement(network, compile(graph, {opencl}, {.optimize = false}), 0);
+}
+
 TEST_CASE("a random graph gives the CPU's results on OpenCL with layers refused") {
   const BackendPointer cpu = cpu_backend();
   const BackendPointer opencl = prebuilt::backend(gpu());

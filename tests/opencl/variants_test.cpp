@@ -111,7 +111,7 @@ std::vector<Case> other_modes(DataType type) {
 std::vector<GemmVariant> variants_for(DataType type) {
   const Filter filter = Filter::outputs_first(4, {1, 3, 3}, 16);
   const SumFormat format = gemm_format(test::gpu(), type, filter, AnyTensor(TensorInfo{type, {1}}), false);
-  return gemm_variants(test::gpu(), format, Winograd::suits(filter, format));
+  return gemm_variants(test::gpu(), format, DeviceWinograd::suits(filter, format));
 }
 
 /// Runs the variants, and of those that `kind` does not tell apart only the last.

@@ -18,6 +18,8 @@
 
 namespace weft::test {
 
+using detail::Index;
+
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
 inline constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 inline constexpr std::int32_t int_min = std::numeric_limits<std::int32_t>::min();

@@ -1,5 +1,6 @@
 #include "support/allocations.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <new>
@@ -7,15 +8,21 @@
 namespace {
 
 std::atomic<std::size_t> allocations{0};
+std::atomic<std::size_t> refused_allocation{0};  // counted from 1
+std::atomic<std::ptrdiff_t> live{0};
 
 void* try_allocate(std::size_t bytes, std::align_val_t alignment = {}) noexcept {
-  ++allocations;
+  if (++allocations == refused_allocation) return nullptr;
   void* memory = nullptr;
   const auto wanted = static_cast<std::size_t>(alignment);
-  return posix_memalign(&memory, wanted > alignof(std::max_align_t) ? wanted : alignof(std::max_align_t),
-                        bytes) == 0
-             ? memory
-             : nullptr;
+  if (posix_memalign(&memory, std::max(wanted, alignof(std::max_align_t)), bytes) != 0) return nullptr;
+  ++live;
+  return memory;
+}
+
+void release(void* memory) noexcept {
+  if (memory != nullptr) --live;
+  std::free(memory);
 }
 
 void* or_throw(void* memory) { return memory != nullptr ? memory : throw std::bad_alloc(); }
@@ -30,15 +37,25 @@ void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept { 
 void* operator new(std::size_t bytes, std::align_val_t alignment, const std::nothrow_t& /*tag*/) noexcept {
   return try_allocate(bytes, alignment);
 }
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
-void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { std::free(memory); }
+void operator delete(void* memory) noexcept { release(memory); }
+void operator delete(void* memory, std::size_t /*bytes*/) noexcept { release(memory); }
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { release(memory); }
 void operator delete(void* memory, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
-  std::free(memory);
+  release(memory);
 }
 
 std::size_t weft::test::count_allocations(FunctionRef<void()> work) {
   const std::size_t before = allocations;
   work();
   return allocations - before;
+}
+
+std::ptrdiff_t weft::test::live_allocations() { return live; }
+
+void weft::test::with_failing_allocation(std::size_t granted, FunctionRef<void()> work) {
+  struct Reset {
+    ~Reset() { refused_allocation = 0; }
+  } const reset;
+  refused_allocation = allocations + granted + 1;
+  work();
 }

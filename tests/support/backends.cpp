@@ -1,8 +1,11 @@
 #include "support/backends.hpp"
 
+#include <map>
+
 #include "support/allocations.hpp"
 #include "support/catch.hpp"
 #include "support/conformance.hpp"
+#include "support/effort.hpp"
 #include "support/guarded.hpp"
 
 #if WEFT_TEST_OPENCL
@@ -91,6 +94,18 @@ class FencedTensor {
   DeviceTensor<std::uint8_t> whole_;
 };
 
+/// A brief run gives the device only the first few problems of each operator, type and kernel variant.
+bool is_among_first_few(detail::Operator<OpenCL>& op, const Operation& operation, const Problem& problem) {
+  constexpr int few = 2;
+  static std::map<std::string, int> counts;
+  std::vector<TensorInfo> inputs;
+  for (const AnyTensor& input : problem.inputs) inputs.push_back(input.info());
+  const std::vector<TensorInfo> outputs = output_infos(op, problem);
+  op.prepare(inputs, outputs);
+  return ++counts[detail::text(operation.name(), inputs.empty() ? DataType::none : inputs[0].type,
+                               outputs[0].type, op.variant(), gpu().device().is_gpu)] <= few;
+}
+
 Tensors run_on_device(detail::Operator<OpenCL>& op, const Problem& problem, bool aligned) {
   std::vector<AnyDeviceTensor> inputs;
   for (const AnyTensor& input : problem.inputs) {
@@ -133,6 +148,7 @@ void check_fast_backends(const Subject& subject, const Problem& problem, const J
   }
 #if WEFT_TEST_OPENCL
   auto op = make(gpu(), subject.operation, problem, subject.opencl);
+  if (briefly() && !is_among_first_few(op, subject.operation, problem)) return;
   for (const bool aligned : {true, false}) {
     INFO("on OpenCL, " << (aligned ? "aligned" : "one element off alignment"));
     judge(run_on_device(op, problem, aligned));

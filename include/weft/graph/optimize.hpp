@@ -2,6 +2,7 @@
 
 #include "weft/graph/passes/cancel_conversions.hpp"
 #include "weft/graph/passes/cancel_permutes.hpp"
+#include "weft/graph/passes/chain_maps.hpp"
 #include "weft/graph/passes/convert_to_fp16.hpp"
 #include "weft/graph/passes/dilate_convolutions.hpp"
 #include "weft/graph/passes/drop_dead_layers.hpp"
@@ -36,6 +37,7 @@ inline void optimize(Graph& graph, const Backends& backends, const CompileOption
   }
   if (options.optimize) {
     rewriter.apply({fuse_bottleneck, fuse_residual_add});
+    rewriter.apply({chain_maps});
   }
 }
 

@@ -12,6 +12,7 @@
 #include "weft/graph/custom.hpp"
 #include "weft/ops.hpp"
 #include "weft/ops/fused/bottleneck.hpp"
+#include "weft/ops/fused/map_chain.hpp"
 #include "weft/ops/fused/residual_conv2d.hpp"
 
 namespace weft::inline v1 {
@@ -63,8 +64,8 @@ class Registry {
     return *this;
   }
 
-  /// Lets the optimiser join convolutions with their neighbours, for these types or for all, as far as the
-  /// context has kernels for that. The CPU's are in <weft/cpu/fused.hpp>.
+  /// Lets the optimiser join convolutions with their neighbours, and chain elementwise layers, for these
+  /// types or for all, as far as the context has kernels for that. The CPU's are in <weft/cpu/fused.hpp>.
   template <class... Elements>
   Registry& add_fusions() {
     using Chosen =
@@ -72,6 +73,7 @@ class Registry {
     Chosen::for_each([this]<class T>(T) {
       this->template add_if_implemented<detail::ResidualConv2dParams, T>();
       this->template add_if_implemented<detail::BottleneckParams, T>();
+      this->template add_if_implemented<detail::MapChainParams, T>();
     });
     return *this;
   }
@@ -99,7 +101,7 @@ class Registry {
 
   template <class Params, class T>
   void add_if_implemented() {
-    if constexpr (detail::Implemented<Params, T, Context>) add<Params, T>();
+    if constexpr (detail::TypeOf<T, Params> && detail::Implemented<Params, T, Context>) add<Params, T>();
   }
 
   template <class Params, class Kernel>

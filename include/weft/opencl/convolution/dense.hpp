@@ -68,10 +68,11 @@ class DenseConvolution {
   double estimate(const GemmVariant& variant) const {
     const Convolution& conv = gemm_.convolution();
     if (!variant.winograd) return gemm_.estimate(variant);
-    if (!Winograd::suits(conv)) return unsuitable;
+    if (!DeviceWinograd::suits(conv)) return unsuitable;
     return estimate_winograd(
         gemm_.gpu().device(),
-        {Winograd::tiles(conv), conv.filter.outputs, conv.filter.inputs / 4, Winograd::planes}, variant);
+        {DeviceWinograd::tiles(conv), conv.filter.outputs, conv.filter.inputs / 4, DeviceWinograd::planes},
+        variant);
   }
 
   void use(const GemmVariant& variant) {
@@ -83,13 +84,13 @@ class DenseConvolution {
  private:
   DenseConvolution(const OpenCL& gpu, const Setup& setup, Weights weights, const SumFormat& format)
       : filter_(gpu, gemm_layout(setup.filter, format), format, weights, setup.activation, setup.add),
-        gemm_(gpu, format, Winograd::suits(setup.filter, format)) {
-    if (Winograd::suits(setup.filter, format)) winograd_.emplace(gpu);
+        gemm_(gpu, format, DeviceWinograd::suits(setup.filter, format)) {
+    if (DeviceWinograd::suits(setup.filter, format)) winograd_.emplace(gpu);
   }
 
   DeviceFilter filter_;
   GemmLaunch gemm_;
-  std::optional<Winograd> winograd_;
+  std::optional<DeviceWinograd> winograd_;
   GemmVariant variant_;
 };
 

@@ -19,11 +19,12 @@ struct WinogradGeometry {
 };
 
 /// A 3x3 convolution as two transforms around 16 matrix products: see kernels_cl/winograd.cl.j2.
-class Winograd {
+class DeviceWinograd {
  public:
   static constexpr Index planes = 16;
 
-  explicit Winograd(const OpenCL& gpu) : products_(gpu, DataType::float32), inputs_(gpu), outputs_(gpu) {}
+  explicit DeviceWinograd(const OpenCL& gpu)
+      : products_(gpu, DataType::float32), inputs_(gpu), outputs_(gpu) {}
 
   static bool suits(const Filter& filter, const SumFormat& format) {
     return format.arithmetic == Arithmetic::real && filter.kernel == Volume::Position{1, 3, 3} &&

@@ -20,8 +20,9 @@ inline constexpr KernelSource map{"map", R"OPENCL(
 #define TABLE_exponential 2
 #define TABLE_costly 3
 #define TABLE_integer 4
-#define TABLE_custom 5
-#define TABLE_bytes 6
+#define TABLE_chain 5
+#define TABLE_custom 6
+#define TABLE_bytes 7
 #define HAS_TABLE(name) (JOIN(TABLE_, TABLE) == TABLE_##name)
 
 // The host's weft::DataType.
@@ -250,15 +251,90 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 1: return pow(a, b);  // Pow
     case 2: return sin(a);  // Sin
   }
+#elif HAS_TABLE(chain)
+  switch (function) {
+    case 0: return fabs(a);  // Abs
+    case 1: return fabs(a);  // Activation.abs
+    case 2: return activate4(params.range, a);  // Activation.bounded_relu
+    case 3: return gated(a, clamp(a + 3.0f, 0.0f, 6.0f) * (1.0f / 6.0f));  // Activation.hard_swish
+    case 4: return a < 0.0f ? params.alpha * a : a;  // Activation.leaky_relu
+    case 5: return fma((float4)params.alpha, a, (float4)params.bias);  // Activation.linear
+    case 6: return a < 0.0f ? (float4)0.0f : a;  // Activation.relu
+    case 7: return sqrt(a);  // Activation.sqrt
+    case 8: return a * a;  // Activation.square
+    case 9: return a + b;  // Add
+    case 10: return fma(a, b, c);  // BatchNormalization
+    case 11: return a / b;  // Div
+    case 12: return floor(a);  // Floor
+    case 13: return floor(exact_quotient(a, b));  // FloorDiv
+    case 14: return (a < b) | isnan(b) ? b : a;  // Maximum
+    case 15: return (b < a) | isnan(b) ? b : a;  // Minimum
+    case 16: return a * b;  // Mul
+    case 17: return -a;  // Neg
+    case 18: return a < 0.0f ? a * b : a;  // Prelu
+    case 19: return rsqrt(a);  // Rsqrt
+    case 20: return sqrt(a);  // Sqrt
+    case 21: return (a - b) * (a - b);  // SquaredDifference
+    case 22: return a - b;  // Sub
+    case 23: return a;  // identity
+    case 24: return convert_float4(convert_int4(a) * sum.left + convert_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
+    case 25: return convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale;  // sum_of_16_bits
+    case 26: return trunc(a);  // truncate
+    case 27: return convert_float4(-(a == b));  // Comparison.equal
+    case 28: return convert_float4(-(a != b));  // Comparison.not_equal
+    case 29: return convert_float4(-(a > b));  // Comparison.greater
+    case 30: return convert_float4(-(a >= b));  // Comparison.greater_equal
+    case 31: return convert_float4(-(a < b));  // Comparison.less
+    case 32: return convert_float4(-(a <= b));  // Comparison.less_equal
+    case 33: return a < 0.0f ? params.alpha * expm1(a) : a;  // Activation.elu
+    case 34: return gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)));  // Activation.gelu_tanh
+    case 35: return sigmoid(a);  // Activation.sigmoid
+    case 36: return fmax(a, 0.0f) + log1p(exp(-fabs(a)));  // Activation.softplus
+    case 37: return params.alpha * saturating_tanh(params.beta * a);  // Activation.tanh
+    case 38: return exp(a);  // Exp
+    case 39: return log(a);  // Log
+    case 40: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
+    case 41: return pow(a, b);  // Pow
+    case 42: return sin(a);  // Sin
+  }
 #endif
   return a;
 }
 
+#if HAS_TABLE(chain)
+// An operand is one of the three inputs, or the result of the link before.
+typedef struct { int function, left, right; MapParams params; Clamp activation; } Link;
+
+INLINE float4 apply_links(const global Link* links, int length, MapPlan plan, float4 a, float4 b, float4 c) {
+  float4 flow = 0;
+  for (int index = 0; index < length; ++index) {
+    const Link link = links[index];
+    const float4 left = link.left == 0 ? a : link.left == 1 ? b : link.left == 2 ? c : flow;
+    const float4 right = link.right == 0 ? a : link.right == 1 ? b : link.right == 2 ? c : flow;
+    flow = activate4(link.activation, apply(link.function, link.params, plan.sum, left, right, right));
+    if (!ONLY_FLOATS) {  // halves round after each link, as separate layers would
+      ushort4 stored;
+      vstorea_half4_rte(flow, 0, (half*)&stored);
+      flow = vloada_half4(0, (const half*)&stored);
+    }
+  }
+  return flow;
+}
+
+#define APPLY apply_links((const global Link*)(links_buffer + links_offset), length, plan, a, b, c)
+#else
 #define APPLY apply(function, params, plan.sum, a, b, c)
+#endif
 
 #endif
 
-kernel void map(INPUT(a), INPUT(b), INPUT(c), OUTPUT(y), MapPlan plan, int function, MapParams params, long pattern) {
+#if HAS_TABLE(chain)
+#define CHAIN_PARAMETERS , INPUT(links), int length
+#else
+#define CHAIN_PARAMETERS
+#endif
+
+kernel void map(INPUT(a), INPUT(b), INPUT(c), OUTPUT(y), MapPlan plan, int function, MapParams params, long pattern CHAIN_PARAMETERS) {
   if (get_global_id(0) * 4 >= plan.shape.size) return;
   const int4 at = own_positions(plan.shape.size);
   int4 rest = at, a_at = 0, b_at = 0, c_at = 0;

@@ -44,6 +44,13 @@ struct DeviceFunction {
     return existing(found, name);
   }
 
+  /// The table "chain" is the three tables of reals, one after another.
+  int row_in_chain() const {
+    if (table == "arithmetic") return row;
+    return row + static_cast<int>(generated::map_arithmetic.size() +
+                                  (table == "costly" ? generated::map_exponential.size() : 0));
+  }
+
   /// A user's expression. It has lines of its own, so that a comment in it ends with it.
   static DeviceFunction custom(std::string_view expression) {
     return {.table = "custom",
@@ -152,8 +159,8 @@ class MapLaunch {
     cover();
   }
 
-  /// `operands` follow the call's own inputs.
-  void run(const Call<OpenCL>& call, std::span<const AnyDeviceTensor> operands = {}) {
+  /// `operands` follow the call's own inputs, and `more` the kernel's usual arguments.
+  void run(const Call<OpenCL>& call, std::span<const AnyDeviceTensor> operands = {}, const auto&... more) {
     if (by_table_) return launch_(call.inputs[0], entries_, call.outputs[0], plan_.size);
     const AnyDeviceTensor absent;
     const auto input = [&](std::size_t index) -> const AnyDeviceTensor& {
@@ -161,7 +168,7 @@ class MapLaunch {
       return index - call.inputs.size() < operands.size() ? operands[index - call.inputs.size()] : absent;
     };
     launch_(input(0), input(1), input(2), call.outputs[0], plan_, function_.row, function_.params,
-            function_.pattern);
+            function_.pattern, more...);
   }
 
  private:
