@@ -47,8 +47,8 @@ struct DeviceFunction {
   /// The table "chain" is the three tables of reals, one after another.
   int row_in_chain() const {
     if (table == "arithmetic") return row;
-    return row + static_cast<int>(generated::map_arithmetic.size() +
-                                  (table == "costly" ? generated::map_exponential.size() : 0));
+    return row + static_cast<int>(std::size(generated::map_arithmetic) +
+                                  (table == "costly" ? std::size(generated::map_exponential) : 0));
   }
 
   /// A user's expression. It has lines of its own, so that a comment in it ends with it.
