@@ -102,7 +102,7 @@ TEST_CASE("an execution works after any launch of a run has failed") {
   CHECK(launches > 1);
   for (int launch = 0; launch < launches; ++launch) {
     launches_before_failure = launch;
-    CHECK_THROWS_WITH(run(execution, inputs), mentions("CL_OUT_OF_RESOURCES"));
+    CHECK_THROWS_WITH(run(execution, inputs), mentions("out of resources"));
     CHECK(run(execution, inputs) == expected);
   }
 }

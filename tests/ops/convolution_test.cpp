@@ -210,6 +210,18 @@ TEST_CASE("TransposeConv2d agrees with the reference") {
   }
 }
 
+TEST_CASE("FullyConnected on int8 weights is right for one row and several, at either size of matrix") {
+  Random random(1);
+  for (const Shape& weights : {Shape{337, 41}, Shape{337, 801}}) {
+    for (const int rows : {1, 9}) {
+      const Problem problem{detail::text(rows, " rows by ", weights),
+                            {random.tensor({DataType::float32, {rows, weights[1]}})},
+                            {random.tensor({DataType::int8, weights, {1.0F / 4096}}), {}}};
+      check_against_reference(FullyConnectedParams{}, problem);
+    }
+  }
+}
+
 TEST_CASE("FullyConnected agrees with the reference") {
   for (int seed = 0; seed < 100; ++seed) {
     Draw draw(seed);

@@ -10,7 +10,10 @@
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #endif
 #endif
-#ifndef CL_HPP_MINIMUM_OPENCL_VERSION
+// Some releases of CLHPP do not compile for a target of 200 or more with a minimum of 120.
+#if !defined(CL_HPP_MINIMUM_OPENCL_VERSION) && CL_HPP_TARGET_OPENCL_VERSION >= 200
+#define CL_HPP_MINIMUM_OPENCL_VERSION 110
+#elif !defined(CL_HPP_MINIMUM_OPENCL_VERSION)
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #endif
 #ifndef CL_USE_DEPRECATED_OPENCL_1_2_APIS

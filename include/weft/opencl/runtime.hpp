@@ -72,8 +72,12 @@ inline cl::CommandQueue create_queue(const OpenCLDevice& device, bool profiling)
   const cl::Context context(
       clCreateContext(properties.data(), 1, &device.handle(), nullptr, nullptr, &status));
   check_status(status, "create a context on ", device.name);
+  // The only way in OpenCL 1.2, which the headers of later versions call deprecated.
+  WEFT_PRAGMA(GCC diagnostic push)
+  WEFT_PRAGMA(GCC diagnostic ignored "-Wdeprecated-declarations")
   cl::CommandQueue queue(
       clCreateCommandQueue(context(), device.handle(), profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
+  WEFT_PRAGMA(GCC diagnostic pop)
   check_status(status, "create a queue on ", device.name);
   return queue;
 }

@@ -136,11 +136,12 @@ class GemmConvolution {
 };
 
 /// The micro-kernels for a matrix product whose time goes into reading weights, so that int8 ones are
-/// better left as they are even under float activations.
+/// better left narrow even under float activations.
 template <class T>
 const GemmKernels& compact_kernels(Isa isa, const TensorInfo& weights) {
   if constexpr (OneOf<T, FloatTypes>) {
-    if (weights.type == DataType::int8 && weights.quantization.zero_point == 0) return hybrid_kernels<T>(isa);
+    if (weights.type == DataType::int8 && weights.quantization.zero_point == 0)
+      return hybrid_kernels<T>(isa, weights.shape.size());
   }
   return gemm_kernels<T>(isa);
 }

@@ -57,6 +57,8 @@ struct FoldKernels {
 
   Function across = nullptr;
   Function along = nullptr;
+  /// The separate sums among which `along` spreads a box.
+  int accumulators = 1;
 
   /// Only the kinds that are listed are compiled.
   template <class T, Fold... Kinds>
@@ -71,9 +73,10 @@ struct FoldKernels {
   static FoldKernels of([[maybe_unused]] Isa isa) {
     // Rare pairs stay on the baseline, which spares every user the time to compile them thrice.
     if constexpr (std::is_same_v<T, float> || Kind == Fold::sum || Kind == Fold::max) {
-      return {WEFT_FOR_ISA(isa, fold_across<Kind, T>), WEFT_FOR_ISA(isa, fold_along<Kind, T>)};
+      return {WEFT_FOR_ISA(isa, fold_across<Kind, T>), WEFT_FOR_ISA(isa, fold_along<Kind, T>),
+              WEFT_FOR_ISA(isa, fold_accumulators)};
     } else {
-      return {baseline::fold_across<Kind, T>, baseline::fold_along<Kind, T>};
+      return {baseline::fold_across<Kind, T>, baseline::fold_along<Kind, T>, baseline::fold_accumulators};
     }
   }
 };
@@ -141,12 +144,11 @@ class Folder {
   }
 
  private:
-  /// A float holds the sum of 256 int16s exactly, and loses little in 256 additions in a row.
+  /// A float holds the sum of 256 int16s exactly, and loses little in so few additions in a row.
   Index most_terms(const FoldBoxes& boxes) const {
     constexpr Index terms_in_a_row = 256;
-    constexpr Index fewest_accumulators = 16;
     const bool spread = boxes.runs_along_lanes() && type_ != DataType::int16;
-    return terms_in_a_row * (spread ? fewest_accumulators : 1);
+    return spread ? terms_in_a_row / 2 * kernels_.accumulators : terms_in_a_row;
   }
 
   /// Whether one call of a vector kernel gives the steps of the output.

@@ -2,6 +2,7 @@
 
 /// Independent accumulators, which hide the latency of an addition.
 inline constexpr int fold_tile = 4;
+inline constexpr int fold_accumulators = fold_tile * lanes;
 
 /// The steps of one kind of fold on one element type.
 template <Fold Kind, class T>

@@ -95,8 +95,11 @@ class Gemm {
                  .rounding = rounding_,
                  .signed_output = output_type_ == DataType::int8};
     if (matrix().keeps_zero_point()) job.patch_offsets = patch_offsets(job, scratch);
-    for (Index index = panels.first; index < panels.last; ++index) {
+    const Index side_by_side =
+        patches.count == 1 && !wide_ ? std::min(matrix().whole_panels(), panels.last) : 0;
+    for (Index index = panels.first; index < panels.last; index += job.panels) {
       const PackedMatrix::Panel& panel = all[index];
+      job.panels = std::max<Index>(side_by_side - index, 1);
       job.weights = matrix().weights(panel).data();
       job.upcoming =
           index + 1 < std::ssize(all) ? matrix().weights(all[index + 1]) : std::span<const std::byte>();

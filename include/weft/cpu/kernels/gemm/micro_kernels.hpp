@@ -62,6 +62,8 @@ struct PanelJob {
   Clamp activation{};
   Rounding rounding{};
   bool signed_output = false;
+  /// A single patch may meet several whole panels of the widest kind, which follow each other in memory.
+  Index panels = 1;
 };
 
 using PanelKernel = void (*)(const PanelJob&);
@@ -106,10 +108,12 @@ const GemmKernels& gemm_kernels(Isa isa) {
   return WEFT_FOR_ISA(isa, kernels_for<Kind>)();
 }
 
-/// Those for float or half activations with symmetric int8 weights that stay int8 in memory.
+/// Those for float or half activations with this many symmetric int8 weights. A large matrix stays int8,
+/// since its time goes into reading it. One that fits a cache takes two bytes a weight, which widen faster.
 template <class T>
-const GemmKernels& hybrid_kernels(Isa isa) {
-  return WEFT_FOR_ISA(isa, hybrid_kernels_for<T>)();
+const GemmKernels& hybrid_kernels(Isa isa, Index weights) {
+  constexpr Index most_in_cache = 1 << 18;
+  return WEFT_FOR_ISA(isa, hybrid_kernels_for<T>)(weights <= most_in_cache);
 }
 
 }  // namespace weft::inline v1::detail

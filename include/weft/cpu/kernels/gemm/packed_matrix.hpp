@@ -1,6 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <functional>
 #include <memory>
 #include <span>
 #include <tuple>
@@ -59,6 +62,7 @@ class PackedMatrix {
       const From* values = data_as<From>(weights);
       if (kernels_->weight == DataType::float32) return pack_floats(source, values, weights.quantization());
       if constexpr (sizeof(From) == 1) {
+        if (is_zipped()) return pack_upper_halves(source, values);
         narrow ? pack_integers<std::int8_t>(source, values, shift)
                : pack_integers<std::int16_t>(source, values, shift);
         if (!is_float(kernels_->input)) sum_columns(source, values, zero_point);
@@ -71,6 +75,8 @@ class PackedMatrix {
   const GemmKernels& kernels() const { return *kernels_; }
   PanelKernel kernel(const Panel& panel) const { return (*panel_kernels_)[panel.vectors - 1]; }
   std::span<const Panel> panels() const { return panels_; }
+  /// How many of the first panels are full and of the widest kind.
+  Index whole_panels() const { return whole_panels_; }
   Index columns() const { return columns_; }
   Index padded_columns() const { return round_up(columns_, kernels_->lanes); }
   Index run_length() const { return run_length_; }
@@ -89,6 +95,8 @@ class PackedMatrix {
   Panel zero_point_panel() const { return {padded_columns(), 1, 1}; }
 
  private:
+  bool is_zipped() const { return is_float(kernels_->input) && kernels_->weight == DataType::int16; }
+
   Index column_bytes() const {
     return runs_ * steps() * kernels_->depth * static_cast<Index>(size_of(kernels_->weight));
   }
@@ -107,11 +115,15 @@ class PackedMatrix {
           {first, vectors, static_cast<int>(std::min<Index>(vectors * lanes, columns_ - first))});
       first += vectors * lanes;
     }
+    const auto is_whole = [&](const Panel& panel) { return panel.columns == kernels_->widest * lanes; };
+    whole_panels_ = std::find_if_not(panels_.begin(), panels_.end(), is_whole) - panels_.begin();
   }
 
-  /// `weight(offset, column)` gives the packed value of the source's element at that offset.
-  template <class To, class Weight>
-  void pack_panel(const MatrixSource& source, const Panel& panel, const Weight& weight) {
+  /// `weight(offset, column)` gives the packed value of the source's element at that offset, and
+  /// `place(column)` its place in a step.
+  template <class To, class Weight, class Place = std::identity>
+  void pack_panel(const MatrixSource& source, const Panel& panel, const Weight& weight,
+                  const Place& place = {}) {
     const Filter filter = source.filter;
     const Index depth = kernels_->depth;
     const Index step_weights = panel.vectors * kernels_->lanes * depth;
@@ -125,15 +137,15 @@ class PackedMatrix {
       To* step = run + index / source.taps_per_run * run_weights + first / depth * step_weights;
       for (Index input = 0, within = first % depth; input < filter.inputs;) {
         const Index offset = origin + input * filter.input_stride;
-        const bool whole_quad = sizeof(To) == 1 && filter.input_stride == 1 && within % quad == 0 &&
-                                input + quad <= filter.inputs;
+        const bool whole_quad = sizeof(To) == 1 && depth % quad == 0 && filter.input_stride == 1 &&
+                                within % quad == 0 && input + quad <= filter.inputs;
         const auto copy = [&]<Index count>(std::integral_constant<Index, count>) {
           for (Index column = 0; column < columns; ++column) {
             std::array<To, count> values;
             WEFT_UNROLL
             for (Index item = 0; item < count; ++item)
               values[item] = static_cast<To>(weight(offset + column * filter.output_stride + item, column));
-            std::memcpy(step + column * depth + within, values.data(), sizeof(values));
+            std::memcpy(step + place(column) * depth + within, values.data(), sizeof(values));
           }
           input += count;
           within += count;
@@ -162,6 +174,23 @@ class PackedMatrix {
   void pack_integers(const MatrixSource& source, const From* values, int shift) {
     for (const Panel& panel : panels_)
       pack_panel<To>(source, panel, [=](Index offset, Index /*column*/) { return values[offset] - shift; });
+  }
+
+  /// The layout of `ZippedDot`.
+  template <class From>
+  void pack_upper_halves(const MatrixSource& source, const From* values) {
+    const Index lanes = kernels_->lanes;
+    const auto upper_half = [=](Index offset, Index /*column*/) {
+      return std::bit_cast<std::int32_t>(static_cast<float>(values[offset])) >> 16;
+    };
+    for (const Panel& panel : panels_) {
+      std::array<Index, std::tuple_size_v<PanelKernels> * max_lanes> places{};
+      for (Index column = 0; column < panel.columns; ++column) {
+        const Index vector = column / lanes;
+        places[column] = panel.vectors == 1 ? column : (vector / 2 * lanes + column % lanes) * 2 + vector % 2;
+      }
+      pack_panel<std::int16_t>(source, panel, upper_half, [&](Index column) { return places[column]; });
+    }
   }
 
   template <class From>
@@ -197,6 +226,7 @@ class PackedMatrix {
   const GemmKernels* kernels_ = nullptr;
   const PanelKernels* panel_kernels_ = nullptr;
   Index columns_ = 0;
+  Index whole_panels_ = 0;
   Index runs_ = 0;
   Index run_length_ = 0;
   int kept_zero_point_ = 0;

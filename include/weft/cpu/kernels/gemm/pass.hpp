@@ -75,6 +75,9 @@ class GemmPass {
     const Index bands = geometry_.input.batch * geometry_.count[0] * bands_down_ * bands_across_;
     const Index panels = gemm_.all_panels().size();
     const Index parts = splits_panels_ ? panels : 1;
+    if (bands * parts == 1 && done == nullptr)  // a small layer should not pay for sharing out its work
+      return run_band({0, 0, {0, band_rows_}, {0, band_columns_}}, gemm_.all_panels(), input, output,
+                      scratch);
     const Index task_macs = band_rows_ * band_columns_ * matrix().macs_per_patch() / parts;
     parallel_for(cpu, bands * parts, worthwhile_macs() / std::max<Index>(task_macs, 1),
                  [&](Index first, Index last, int worker) {

@@ -7,6 +7,20 @@ struct HybridDot : FloatDot {
   WEFT_INLINE static Floats load_weights(const Weight* weights) { return load_floats(weights); }
 };
 
+/// The same on the upper halves of floats, which hold any int8 exactly. Neighbouring vectors of a panel are
+/// zipped into one, so that a shift or a mask recovers each.
+struct ZippedDot : FloatDot {
+  using Weight = std::int16_t;
+
+  template <int Vectors>
+  WEFT_INLINE static Floats unzip(const Weight* step, int vector) {
+    constexpr std::int32_t upper_half = -0x10000;
+    if constexpr (Vectors == 1) return as_floats(load(step) << 16);
+    const Ints pairs = load(reinterpret_cast<const std::int32_t*>(step + vector / 2 * 2 * lanes));
+    return as_floats(vector % 2 == 0 ? pairs << 16 : pairs & broadcast(upper_half));
+  }
+};
+
 /// The sums of `Rows` patches with `Vectors` vectors of columns, held in registers.
 template <class Dot, int Rows, int Vectors>
 struct RegisterTile {
@@ -19,12 +33,38 @@ struct RegisterTile {
   typename Dot::Sum sums[paired ? round_up(Rows, 2) : Rows][Vectors];
   const Input* patches[Rows];
 
+  WEFT_INLINE static auto load_column(const Weight* step, int vector) {
+    if constexpr (std::same_as<Dot, ZippedDot>) {
+      return Dot::template unzip<Vectors>(step, vector);
+    } else {
+      return Dot::load_weights(step + vector * vector_weights);
+    }
+  }
+
+  /// Sets the sums to what they start from. The tile's columns follow `skipped` vectors of the job's.
+  template <class Epilogue>
+  WEFT_INLINE void start(const PanelJob& job, int skipped = 0) {
+    WEFT_UNROLL
+    for (int row = 0; row < std::ssize(sums); ++row) {
+      WEFT_UNROLL
+      for (int vector = 0; vector < Vectors; ++vector)
+        sums[row][vector] = Epilogue::start(job, skipped + vector);
+    }
+    if constexpr (sizeof(Input) == 1) {
+      if (job.patch_offsets == nullptr) return;
+      WEFT_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        WEFT_UNROLL
+        for (auto& sum : sums[row]) sum -= broadcast(job.patch_offsets[row]);
+      }
+    }
+  }
+
   /// One step, on the inputs at `at`.
   WEFT_INLINE void add_step(Index at, const Weight* weights) requires(!paired) {
-    decltype(Dot::load_weights(weights)) columns[Vectors];
+    decltype(load_column(weights, 0)) columns[Vectors];
     WEFT_UNROLL
-    for (int vector = 0; vector < Vectors; ++vector)
-      columns[vector] = Dot::load_weights(weights + vector * vector_weights);
+    for (int vector = 0; vector < Vectors; ++vector) columns[vector] = load_column(weights, vector);
     WEFT_UNROLL
     for (int row = 0; row < Rows; ++row) {
       const auto input = Dot::load_input(patches[row] + at);
@@ -49,7 +89,7 @@ struct RegisterTile {
   WEFT_INLINE void add_steps(const Group (&inputs)[Rows], const Weight* weights) {
     WEFT_UNROLL
     for (int vector = 0; vector < Vectors; ++vector) {
-      const auto column = Dot::load_weights(weights + vector * vector_weights);
+      const auto column = load_column(weights, vector);
       WEFT_UNROLL
       for (int row = 0; row < Rows; ++row)
         sums[row][vector] = Dot::template add<Step>(sums[row][vector], inputs[row], column);
@@ -110,21 +150,8 @@ WEFT_NOINLINE void multiply_tiles(PanelJob& job) {
     for (int row = 0; row < Rows; ++row) tile.patches[row] = input.template next<const typename Dot::Input>();
     job.patches.walk.column = input.column;
     job.patches.walk.offset = input.offset;
-    WEFT_UNROLL
-    for (auto& row : tile.sums) {
-      WEFT_UNROLL
-      for (int vector = 0; vector < Vectors; ++vector) row[vector] = Epilogue::start(job, vector);
-    }
-    if constexpr (sizeof(typename Dot::Input) == 1) {
-      if (job.patch_offsets != nullptr) {
-        WEFT_UNROLL
-        for (int row = 0; row < Rows; ++row) {
-          WEFT_UNROLL
-          for (auto& sum : tile.sums[row]) sum -= broadcast(job.patch_offsets[row]);
-        }
-        job.patch_offsets += Rows;
-      }
-    }
+    tile.template start<Epilogue>(job);
+    if (sizeof(typename Dot::Input) == 1 && job.patch_offsets != nullptr) job.patch_offsets += Rows;
 
     const bool ahead = Sums::prefetches && job.upcoming.size() >= tile_lines;
     tile.add_runs(job, ahead ? job.upcoming.data() : job.weights);
@@ -141,18 +168,64 @@ WEFT_NOINLINE void multiply_tiles(PanelJob& job) {
   }
 }
 
-/// Tall tiles, then one of half the height, then single patches, which is the matrix-vector kernel.
+/// The matrix-vector kernel: one patch by `Panels` panels at a time, for as long as the job has that many.
+/// A single panel has too few sums to hide the latency of a multiply-add.
+template <class Dot, class Epilogue, int Vectors, int Panels>
+WEFT_NOINLINE void multiply_across(PanelJob& job) {
+  using Sums = RegisterTile<Dot, 1, Vectors>;
+  using Input = typename Dot::Input;
+  using Output = typename Epilogue::Output;
+  constexpr int columns = Vectors * lanes;
+  const Index panel_weights = job.steps * std::ssize(job.patches.runs) * Sums::step_weights;
+  const auto* weights = reinterpret_cast<const typename Dot::Weight*>(job.weights);
+  for (; job.panels >= Panels; job.panels -= Panels, weights += (Panels - 1) * panel_weights) {
+    Sums tiles[Panels];
+    WEFT_UNROLL
+    for (int panel = 0; panel < Panels; ++panel) {
+      tiles[panel].patches[0] = reinterpret_cast<const Input*>(job.patches.walk.origin);
+      tiles[panel].template start<Epilogue>(job, panel * Vectors);
+      tiles[panel].regroup();
+    }
+    for (const Index run : job.patches.runs) {
+      Index at = run / Index{sizeof(Input)};
+      for (const Index end = at + job.steps * Dot::depth; at < end; at += Dot::depth) {
+        WEFT_UNROLL
+        for (int panel = 0; panel < Panels; ++panel)
+          tiles[panel].add_step(at, weights + panel * panel_weights);
+        weights += Sums::step_weights;
+      }
+    }
+    WEFT_UNROLL
+    for (Sums& tile : tiles) {
+      tile.regroup();
+      Epilogue(job).finish(reinterpret_cast<Output*>(job.output.origin), tile.sums[0], columns);
+      job.output.origin += columns * sizeof(Output);
+      job.offsets = static_cast<const std::int32_t*>(job.offsets) + columns;
+      if (job.scales != nullptr) job.scales += columns;
+    }
+  }
+  job.weights = reinterpret_cast<const std::byte*>(weights);
+}
+
+inline constexpr int widest_panel = tile_rows.size();
+
+/// Tall tiles, then one of half the height, then single patches.
 template <class Dot, class Epilogue, int Vectors>
 void multiply_panel(const PanelJob& whole) {
   constexpr int rows = requires { Dot::load_pair; }
   ? tile_rows[Vectors - 1] / 2 * 2 : tile_rows[Vectors - 1];
   PanelJob job = whole;
+  if constexpr (Vectors == widest_panel) {
+    constexpr int sums_in_flight = 8;
+    if (job.panels > 1) {
+      multiply_across<Dot, Epilogue, Vectors, sums_in_flight / Vectors>(job);
+      return multiply_across<Dot, Epilogue, Vectors, 1>(job);
+    }
+  }
   if (job.patches.count >= rows) multiply_tiles<Dot, Epilogue, rows, Vectors>(job);
   if (job.patches.count >= rows / 2) multiply_tiles<Dot, Epilogue, rows / 2, Vectors>(job);
   if (job.patches.count > 0) multiply_tiles<Dot, Epilogue, 1, Vectors>(job);
 }
-
-inline constexpr int widest_panel = tile_rows.size();
 
 /// The narrowest and the widest kernel: enough for any matrix, at half the code.
 template <class Dot, class Epilogue>
@@ -203,8 +276,9 @@ const GemmKernels& kernels_for() {
 }
 
 template <class T>
-const GemmKernels& hybrid_kernels_for() {
-  static constexpr GemmKernels kernels =
-      describe<HybridDot>("gemm hybrid", two_widths<HybridDot, FloatEpilogue<T, true>>);
-  return kernels;
+const GemmKernels& hybrid_kernels_for(bool zipped) {
+  static constexpr std::array kernels{
+      describe<HybridDot>("gemm hybrid", two_widths<HybridDot, FloatEpilogue<T, true>>),
+      describe<ZippedDot>("gemm hybrid", two_widths<ZippedDot, FloatEpilogue<T, true>>)};
+  return kernels[zipped ? 1 : 0];
 }
