@@ -45,10 +45,9 @@ struct RegisterTile {
   template <class Epilogue>
   WEFT_INLINE void start(const PanelJob& job, int skipped = 0) {
     WEFT_UNROLL
-    for (int row = 0; row < std::ssize(sums); ++row) {
+    for (auto& row : sums) {
       WEFT_UNROLL
-      for (int vector = 0; vector < Vectors; ++vector)
-        sums[row][vector] = Epilogue::start(job, skipped + vector);
+      for (int vector = 0; vector < Vectors; ++vector) row[vector] = Epilogue::start(job, skipped + vector);
     }
     if constexpr (sizeof(Input) == 1) {
       if (job.patch_offsets == nullptr) return;
