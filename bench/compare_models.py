@@ -20,6 +20,7 @@ from typing import Any
 BENCH = Path(__file__).resolve().parent
 MODELS = BENCH.parent.parent / "shared" / "models"
 TURN_SECONDS = 0.015
+STARTS = 7
 LARGE_MACS = 2_000_000
 
 
@@ -72,6 +73,17 @@ class Result:
     share_of_peak: float
 
 
+def starts(commands: dict[str, list[str]], model: str, threads: int) -> dict[str, list[dict[str, Any]]]:
+    """The first results of several new processes, in turns, since the cost of fresh memory varies widely."""
+    found: dict[str, list[dict[str, Any]]] = {name: [] for name in commands if name != "openvino"}
+    for _ in range(STARTS):
+        for name, reports in found.items():
+            runner = Runner(commands[name], model, threads)
+            runner.close()
+            reports.append(runner.start)
+    return found
+
+
 def measure(commands: dict[str, list[str]], model: dict[str, Any], threads: int, rounds: int) -> Result:
     with ExitStack() as stack:
         runners: dict[str, Runner] = {}
@@ -87,6 +99,7 @@ def measure(commands: dict[str, list[str]], model: dict[str, Any], threads: int,
         times = [{name: runner.ask(runner.runs) for name, runner in runners.items()} for _ in range(rounds)]
         peak = runners["weft"].ask("int8" if "int8" in model["kind"] else "float32")
     seconds = {name: statistics.median(turn[name] for turn in times) for name in runners}
+    started = starts(commands, model["name"], threads)
     return Result(
         model=model["name"],
         macs=model["macs"],
@@ -98,8 +111,12 @@ def measure(commands: dict[str, list[str]], model: dict[str, Any], threads: int,
             for name in runners
             if name != "weft"
         },
-        first_result_seconds={name: runner.start["first_result"] for name, runner in runners.items()},
-        memory_bytes={name: runner.start["memory"] for name, runner in runners.items()},
+        first_result_seconds={
+            name: statistics.median(one["first_result"] for one in many) for name, many in started.items()
+        },
+        memory_bytes={
+            name: statistics.median_low(one["memory"] for one in many) for name, many in started.items()
+        },
         share_of_peak=2 * model["macs"] / seconds["weft"] / peak,
     )
 
@@ -125,7 +142,7 @@ def compare(
         "Of peak",
         *(text for peer in peers for text in (f"{peer}, ms", "Ratio")),
     ]
-    columns += ["First result, ms", "Memory, MiB"]
+    columns += ["First result, weft / litert, ms", "Memory, MiB"]
     print(f"| {' | '.join(columns)} |\n|---|{'--:|' * (len(columns) - 1)}")
     results = []
     for model in models:

@@ -1,4 +1,4 @@
-// What the graph itself costs: compiling, by the number of layers, and a run, for each layer.
+// What the graph itself costs: compiling, by the number of layers, and a run, for each layer and by batch.
 
 #include <benchmark/benchmark.h>
 
@@ -6,6 +6,8 @@
 #include <optional>
 
 #include "backends/backends.hpp"
+#include "networks/mobilenet_v2.hpp"
+#include "peers/interleave.hpp"
 #include "weft/cpu/context.hpp"
 #include "weft/graph.hpp"
 
@@ -50,6 +52,25 @@ void graph_run_abs_chain(benchmark::State& state) {
   }
 }
 
+/// The time of MobileNetV2 on a batch over its time on one image, as the two take turns.
+void graph_batch(benchmark::State& state) {
+  const weft::Network network = weft::compile(weft::networks::mobilenet_v2(weft::networks::seeded_weights()),
+                                              {prebuilt::backend(weft::Cpu())});
+  std::mt19937 random;
+  const auto runner = [&](std::int64_t batch) {
+    return [execution = std::make_shared<weft::Execution>(network),
+            images = weft::networks::seeded_tensor({batch, 224, 224, 3}, 1, random)] {
+      execution->bind_input(0, images);
+      execution->run();
+    };
+  };
+  for ([[maybe_unused]] const auto iteration : state) {
+    const auto seconds = weft::bench::interleave({runner(1), runner(state.range(0))});
+    state.counters["ratio"] = seconds[1] / seconds[0];
+  }
+}
+
+BENCHMARK(graph_batch)->Arg(10)->Iterations(1)->Unit(benchmark::kSecond);
 BENCHMARK(graph_compile)->Arg(1'000)->Arg(10'000)->Unit(benchmark::kMillisecond);
 BENCHMARK(graph_run_abs_chain)->Arg(1)->Arg(101);
 

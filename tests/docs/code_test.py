@@ -40,7 +40,7 @@ def compile_text(source: str, *options: str | Path) -> None:
 def test_all_code_compiles() -> None:
     """As one unit, since the headers take far longer than the code. A block is a program or a body."""
     headers = {"<weft/graph.hpp>", "<weft/graph/recurrent.hpp>", "<weft/cpu.hpp>", "<weft/opencl.hpp>"}
-    bodies = []
+    bodies: list[str] = []
     for page in filter(Path.exists, [*PAGES, DESIGN]):
         for line, code in blocks(page):
             headers.update(re.findall(r"<[\w/.]+>", " ".join(INCLUDES.findall(code))))

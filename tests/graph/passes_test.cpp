@@ -107,6 +107,9 @@ TEST_CASE("blocks are fused only for the backend that has their layers") {
   const Value block = net.conv(net.depthwise(net.graph.add(relu, net.conv(x, 24))), 8);
   const Value result = net.graph.add(relu, net.compute(AddParams{}, x, block));
   SECTION("all in one") { CHECK(optimized(net, result, {fusing_backend()}) == Names{"Bottleneck"}); }
+  SECTION("on the whole CPU backend") {
+    CHECK(optimized(net, result, {cpu_backend()}) == Names{"Bottleneck"});
+  }
   SECTION("a residual alone") {
     CHECK(optimized(net, result, {std::make_shared<Choosy>(fusing_backend(), refusing("Bottleneck"))}) ==
           Names{"Conv2d", "DepthwiseConv2d", "ResidualConv2d"});

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 #include "weft/core/error.hpp"
 
@@ -24,17 +25,23 @@ inline std::error_code last_system_error() { return {errno != 0 ? errno : EIO, s
 /// Reads a whole file into what `make(size)` returns. One larger than `max_bytes` is refused before that.
 template <class Make>
 auto read_file_into(const std::filesystem::path& path, std::uintmax_t max_bytes, const Make& make) {
+  const auto check = [&](const std::error_code& error) {
+    if (error) fail<FileError>("cannot read ", path.string(), ": ", error.message());
+  };
   std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  require<FileError>(!error, "cannot read ", path.string(), ": ", error.message());
-  require<ResourceError>(size <= max_bytes, path.string(), " has ", size, " bytes; the limit is ", max_bytes);
-  auto bytes = make(static_cast<std::size_t>(size));
+  static_cast<void>(std::filesystem::file_size(path, error));  // refuses a folder or a pipe
+  check(error);
   errno = 0;
   const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.string().c_str(), "rb"));
-  if (!file || (size > 0 && std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size())) {
-    error = last_system_error();
-    fail<FileError>("cannot read ", path.string(), ": ", error.message());
-  }
+  // The size is that of the open file, since a writer may have put another in the path's place.
+  const long size = file && std::fseek(file.get(), 0, SEEK_END) == 0 ? std::ftell(file.get()) : -1;
+  if (size < 0) check(last_system_error());
+  require<ResourceError>(std::cmp_less_equal(size, max_bytes), path.string(), " has ", size,
+                         " bytes; the limit is ", max_bytes);
+  auto bytes = make(static_cast<std::size_t>(size));
+  std::rewind(file.get());
+  if (size > 0 && std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size())
+    check(last_system_error());
   return bytes;
 }
 

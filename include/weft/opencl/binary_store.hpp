@@ -32,10 +32,12 @@ class BinaryStore {
   std::string load(std::string_view key) const {
     std::error_code error;
     const std::filesystem::path path = path_of(key);
-    const std::uintmax_t size = std::filesystem::file_size(path, error);
-    if (error || size > max_file_bytes) return {};
+    if (!std::filesystem::is_regular_file(path, error)) return {};
+    std::ifstream stream(path, std::ios::binary | std::ios::ate);
+    const std::streamoff size = stream.tellg();  // of the open file: a writer may have replaced the path's
+    if (size < 0 || size > max_file_bytes) return {};
     std::string file(size, '\0');
-    std::ifstream(path, std::ios::binary).read(file.data(), std::ssize(file));
+    stream.seekg(0).read(file.data(), size);
     const std::size_t line_end = file.find('\n', key.size());
     if (line_end == std::string::npos) return {};
     std::string binary = file.substr(line_end + 1);
@@ -50,7 +52,7 @@ class BinaryStore {
   }
 
  private:
-  static constexpr std::uintmax_t max_file_bytes = 1 << 28;
+  static constexpr std::streamoff max_file_bytes = 1 << 28;
 
   static std::string header(std::string_view key, std::string_view binary) {
     return text(key, " checksum ", fingerprint(binary), '\n');

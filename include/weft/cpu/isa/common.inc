@@ -17,6 +17,12 @@ WEFT_INLINE Floats load_floats(const T* source, Count count = {}) {
   return to_floats(load(source, count));
 }
 
+/// Asks for the memory that a streaming loop will reach soon. It may lie past the tensor, and is not read.
+WEFT_INLINE void prefetch_ahead(const void* address) {
+  constexpr std::uintptr_t distance = 2048;
+  WEFT_PREFETCH(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + distance));
+}
+
 /// Calls `body(offset, Full{})` for each whole vector of `size` elements, then `body(offset, count)` for any
 /// rest.
 template <class Body>

@@ -112,8 +112,10 @@ void fold_along(const FoldBoxes& boxes, const FoldPass& pass, float* target) {
         Index left = box.counts[2];
         for (; left >= fold_tile * lanes; left -= fold_tile * lanes, run += fold_tile * lanes) {
           WEFT_UNROLL
-          for (int slot = 0; slot < fold_tile; ++slot)
+          for (int slot = 0; slot < fold_tile; ++slot) {
             folded[slot] = Steps::combine(folded[slot], Steps::term(pass, run + slot * lanes, Full{}));
+            if (slot * lanes * sizeof(T) % cache_line == 0) prefetch_ahead(run + slot * lanes);
+          }
         }
         for_each_vector(left, [&](Index at, auto count) {
           folded[0] = Steps::combine(

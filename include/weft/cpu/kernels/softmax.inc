@@ -15,6 +15,8 @@ void softmax_lines(const LineTile& tile, float beta) {
     const Floats sum = walk.sum([=](Index at, auto count) {
       const Floats power = exp_nonpositive(exponent(at, count));
       if constexpr (!Logarithm) store(target + at, power, count);
+      // The next line arrives while this one's arithmetic runs.
+      prefetch_ahead(source + at + walk.length);
       return power;
     });
     if constexpr (Logarithm) {

@@ -34,18 +34,21 @@ class Winograd {
   Winograd(const Cpu& cpu, Weights weights)
       : cpu_(cpu), outputs_(weights[0].shape()[0]), inputs_(weights[0].shape()[3]), zeros_(inputs_) {
     const std::vector<float> filter = real_values(weights[0]);
-    std::vector<float> matrices(points * outputs_ * inputs_);
-    for (Index pair = 0; pair < outputs_ * inputs_; ++pair) {
-      const auto transformed =
-          transform_filter(filter.data() + pair / inputs_ * 9 * inputs_ + pair % inputs_);
-      for (Index point = 0; point < points; ++point)
-        matrices[point * outputs_ * inputs_ + pair] = transformed[point];
+    const Index stride =
+        outputs_ * inputs_ + max_lanes;  // so that the 16 fall into different sets of the cache
+    std::vector<float> matrices(points * stride);
+    for (Index output = 0; output < outputs_; ++output) {
+      for (Index input = 0; input < inputs_; ++input) {
+        const auto transformed = transform_filter(filter.data() + output * 9 * inputs_ + input);
+        WEFT_UNROLL
+        for (Index point = 0; point < points; ++point)
+          matrices[point * stride + output * inputs_ + input] = transformed[point];
+      }
     }
     const MatrixSource source{Filter::outputs_first(outputs_, {1, 1, 1}, inputs_), 0, outputs_};
     const TensorInfo floats{DataType::float32, {outputs_, inputs_}};
     for (Index point = 0; point < points; ++point) {
-      const std::array matrix{AnyConstView(matrices.data() + point * outputs_ * inputs_, floats),
-                              AnyConstView()};
+      const std::array matrix{AnyConstView(matrices.data() + point * stride, floats), AnyConstView()};
       gemms_[point] =
           Gemm(GemmWeights::make(gemm_kernels<float>(cpu.isa()), source, matrix, false, cpu.allocator()));
       gemms_[point].plan(floats, 0, floats, {});
@@ -101,6 +104,7 @@ class Winograd {
     for (Index y = 0; y < 3; ++y)
       rows[y] = line(taps[3 * y * inputs_], taps[(3 * y + 1) * inputs_], taps[(3 * y + 2) * inputs_]);
     std::array<float, points> transformed{};
+    WEFT_UNROLL
     for (Index point = 0; point < points; ++point)
       transformed[point] =
           static_cast<float>(line(rows[0][point % 4], rows[1][point % 4], rows[2][point % 4])[point / 4]);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "weft/cpu.hpp"
+#include "weft/cpu/fused.hpp"
 #include "weft/graph/backends/cpu_context.hpp"
 
 namespace weft::inline v1 {

@@ -162,8 +162,9 @@ class Curve {
   Curve(Kind kind, int integer_bits) : mirror_(kind == Kind::sigmoid ? q0_one : 0) {
     const bool odd = kind == Kind::tanh;
     table_[0] = static_cast<std::int16_t>(divide_up(mirror_, 2));
-    for (std::int32_t x = 1; x < magnitudes; ++x) {
-      const std::int32_t quotient = twice_reciprocal(exp_of_negative(x, integer_bits + (odd ? 1 : 0)));
+    for (std::int32_t x = 1, last_power = -1, quotient = 0; x < magnitudes; ++x) {
+      const std::int32_t power = exp_of_negative(x, integer_bits + (odd ? 1 : 0));
+      if (std::exchange(last_power, power) != power) quotient = twice_reciprocal(power);
       table_[x] =
           static_cast<std::int16_t>(saturate<std::int16_t>(odd ? (quotient - q2_one) * 4 : quotient * 2));
     }
