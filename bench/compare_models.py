@@ -20,6 +20,7 @@ from typing import Any
 BENCH = Path(__file__).resolve().parent
 MODELS = BENCH.parent.parent / "shared" / "models"
 TURN_SECONDS = 0.015
+ROUNDS_PER_PEAK = 5
 STARTS = 7
 LARGE_MACS = 2_000_000
 
@@ -96,8 +97,12 @@ def measure(commands: dict[str, list[str]], model: dict[str, Any], threads: int,
                 print(f"{name} cannot run {model['name']}: {error}", file=sys.stderr)
             else:
                 stack.callback(runners[name].close)
-        times = [{name: runner.ask(runner.runs) for name, runner in runners.items()} for _ in range(rounds)]
-        peak = runners["weft"].ask("int8" if "int8" in model["kind"] else "float32")
+        times, shares = [], []
+        for index in range(rounds):
+            times.append({name: runner.ask(runner.runs) for name, runner in runners.items()})
+            if index % ROUNDS_PER_PEAK == 0:
+                peak = runners["weft"].ask("int8" if "int8" in model["kind"] else "float32")
+                shares.append(2 * model["macs"] / times[-1]["weft"] / peak)
     seconds = {name: statistics.median(turn[name] for turn in times) for name in runners}
     started = starts(commands, model["name"], threads)
     return Result(
@@ -117,7 +122,7 @@ def measure(commands: dict[str, list[str]], model: dict[str, Any], threads: int,
         memory_bytes={
             name: statistics.median_low(one["memory"] for one in many) for name, many in started.items()
         },
-        share_of_peak=2 * model["macs"] / seconds["weft"] / peak,
+        share_of_peak=statistics.median(shares),
     )
 
 

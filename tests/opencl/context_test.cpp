@@ -173,5 +173,6 @@ TEST_CASE("a program that does not build raises its log, and leaves the launch u
   } catch (const DeviceError& error) {
     CHECK(std::string(error.what()).find("no_such_name") != std::string::npos);
   }
-  CHECK(adds(std::move(launch), 1));
+  const bool works = adds(std::move(launch), 1);
+  CHECK(works);
 }

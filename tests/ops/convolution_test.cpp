@@ -39,7 +39,7 @@ Params window_params(const Vector& vector) {
   return params;
 }
 
-void check_vector(const Subject& subject, const Vector& vector) {
+void check_case(const Subject& subject, const Vector& vector) {
   check_expected(subject, {vector.name, {vector.input()}, {vector.input("weights"), vector.input("bias")}},
                  {vector.output()});
 }
@@ -124,14 +124,14 @@ Tensor<float> floats(const Shape& shape, std::initializer_list<float> values) {
 }  // namespace
 
 TEST_CASE("Convolutions pass the conformance vectors") {
-  for (const Vector& vector : vectors("conv2d")) check_vector(window_params<Conv2dParams>(vector), vector);
-  for (const Vector& vector : vectors("conv3d")) check_vector(window_params<Conv3dParams, 3>(vector), vector);
+  for (const Vector& vector : vectors("conv2d")) check_case(window_params<Conv2dParams>(vector), vector);
+  for (const Vector& vector : vectors("conv3d")) check_case(window_params<Conv3dParams, 3>(vector), vector);
   for (const Vector& vector : vectors("depthwise_conv2d"))
-    check_vector(window_params<DepthwiseConv2dParams>(vector), vector);
+    check_case(window_params<DepthwiseConv2dParams>(vector), vector);
   for (const Vector& vector : vectors("transpose_conv2d"))
-    check_vector(window_params<TransposeConv2dParams>(vector), vector);
+    check_case(window_params<TransposeConv2dParams>(vector), vector);
   for (const Vector& vector : vectors("fully_connected"))
-    check_vector(FullyConnectedParams{.activation = vector.activation()}, vector);
+    check_case(FullyConnectedParams{.activation = vector.activation()}, vector);
 }
 
 TEST_CASE("Conv2d agrees with the reference") {

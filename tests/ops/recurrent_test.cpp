@@ -24,7 +24,7 @@ using enum DataType;
 namespace lstm = detail::lstm;
 
 /// A case may leave out the states, which are then held to those of `Reference`.
-void check_vector(const Subject& subject, const Vector& vector, double cell_steps = 0) {
+void check_case(const Subject& subject, const Vector& vector, double cell_steps = 0) {
   Problem problem{.name = vector.name,
                   .inputs = {vector.input(), vector.input("output_state_in"), vector.input("cell_state_in")}};
   for (const std::string_view name : lstm::weight_names)
@@ -45,16 +45,16 @@ void check_vector(const Subject& subject, const Vector& vector, double cell_step
 
 TEST_CASE("the LSTMs pass their conformance vectors") {
   for (const Vector& vector : vectors("lstm"))
-    check_vector(
+    check_case(
         LstmParams{.cell_clip = vector.real("cell_clip"), .projection_clip = vector.real("projection_clip")},
         vector);
   for (const Vector& vector : vectors("unidirectional_sequence_lstm")) {
-    check_vector(SequenceParams{.cell_clip = vector.real("cell_clip"),
-                                .projection_clip = vector.real("projection_clip"),
-                                .time_major = vector.flag("time_major")},
-                 vector);
+    check_case(SequenceParams{.cell_clip = vector.real("cell_clip"),
+                              .projection_clip = vector.real("projection_clip"),
+                              .time_major = vector.flag("time_major")},
+               vector);
   }
-  for (const Vector& vector : vectors("quantized_lstm")) check_vector(QuantizedLstmParams{}, vector);
+  for (const Vector& vector : vectors("quantized_lstm")) check_case(QuantizedLstmParams{}, vector);
   for (const Vector& vector : vectors("qlstm")) {
     const auto scale = [&](const std::string& gate) { return vector.real(gate + "_intermediate_scale"); };
     const LstmScales scales{scale("input"),
@@ -62,7 +62,7 @@ TEST_CASE("the LSTMs pass their conformance vectors") {
                             scale("cell"),
                             scale("output"),
                             {vector.real("hidden_scale"), vector.integer("hidden_zero_point")}};
-    check_vector(QLstmParams{vector.real("cell_clip"), vector.real("projection_clip"), scales}, vector, 16);
+    check_case(QLstmParams{vector.real("cell_clip"), vector.real("projection_clip"), scales}, vector, 16);
   }
 }
 

@@ -12,6 +12,14 @@
 
 namespace weft::inline v1::detail {
 
+template <class Run>
+void copy_slices(const std::byte* table, std::span<const Index> positions, std::byte* to, Index bytes) {
+  for (const Index position : positions) {
+    Run::copy(to, table + position * bytes, bytes);
+    to += bytes;
+  }
+}
+
 /// Runs Gather and GatherNd. It first turns every pick into a position in the table, which checks all the
 /// indices before anything is written.
 class GatherKernel {
@@ -53,15 +61,6 @@ class GatherKernel {
   static constexpr Index grain_bytes = 64 * 1024;
   /// Copying this many bytes takes about as long as finding a slice.
   static constexpr Index bytes_like_a_pick = 16;
-
-  template <class Run>
-  static void copy_slices(const std::byte* table, std::span<const Index> positions, std::byte* to,
-                          Index bytes) {
-    for (const Index position : positions) {
-      Run::copy(to, table + position * bytes, bytes);
-      to += bytes;
-    }
-  }
 
   template <class T>
   void locate(const T* indices, Index* positions) const {
