@@ -2,6 +2,7 @@
 
 #include "fuzz/parsers.hpp"
 #include "support/catch.hpp"
+#include "support/effort.hpp"
 #include "support/random.hpp"
 
 namespace weft::test {
@@ -26,7 +27,7 @@ TEST_CASE("Each parser takes its seeds, and meets damaged ones with a result or 
     INFO(parser.name);
     for (const std::string& seed : seeds) CHECK(takes(parser, seed));
     int refused = 0;
-    for (int round = 0; round < 3000; ++round) {
+    for (int round = 0; round < effort(3000); ++round) {
       Random random(round);
       std::string file = seeds[round % seeds.size()];
       for (int changes = random.integer(1, 3); changes > 0; --changes) mutate(file, random);

@@ -5,6 +5,7 @@
 #include "graph/random_graph.hpp"
 #include "support/allocations.hpp"
 #include "support/backends.hpp"
+#include "support/effort.hpp"
 #include "weft/graph/backends/reference.hpp"
 #include "weft/io/dot.hpp"
 
@@ -372,7 +373,7 @@ TEST_CASE("after the first run, a run on the CPU allocates nothing") {
 
 TEST_CASE("threads run one network at once") {
   const Network network = compile(swap_and_double(), {each_backend()});
-  const int runs = network.backends()[0]->device() ? 50 : 1000;
+  const int runs = network.backends()[0]->device() ? 50 : effort(1000);
   std::vector<std::future<int>> faults;
   for (int thread = 0; thread < 8; ++thread) {
     faults.push_back(std::async(std::launch::async, [&, mine = static_cast<float>(thread)] {
@@ -387,7 +388,7 @@ TEST_CASE("threads run one network at once") {
 }
 
 TEST_CASE("graphs of ten thousand layers run, deep or wide") {
-  constexpr int layers = 10'000;
+  const int layers = effort(10'000);
   const bool deep = GENERATE(true, false);
   Graph graph;
   const Value one = graph.constant(rows({1, 1}));

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "graph/support.hpp"
+#include "io/shared_models.hpp"
 #include "support/allocations.hpp"
 #include "support/shared.hpp"
 #include "weft/core/file.hpp"
@@ -40,10 +41,10 @@ TEST_CASE("Graphviz draws a graph, whatever its names hold") {
 TEST_CASE("each shared model has a tight arena, runs without allocating, and can be drawn") {
   if (!have_shared()) return;
   int models = 0;
-  for (const auto& folder : std::filesystem::directory_iterator(shared_path("models"))) {
-    if (!std::filesystem::exists(folder.path() / "model.tflite")) continue;
-    INFO(folder.path().filename().string());
-    const Graph graph = prebuilt::load_tflite(folder.path() / "model.tflite");
+  for (const nlohmann::json& model : shared_models()) {
+    const std::string name = model["name"];
+    INFO(name);
+    const Graph graph = prebuilt::load_tflite(model_file(name));
     const Network network = compile(graph, {cpu_backend()});
     CHECK(static_cast<double>(network.arena_bytes()) <= 1.15 * static_cast<double>(network.live_bytes()));
 

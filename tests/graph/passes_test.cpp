@@ -1,5 +1,6 @@
 #include "graph/random_graph.hpp"
 #include "support/backends.hpp"
+#include "support/effort.hpp"
 #include "weft/graph/backends/reference.hpp"
 
 namespace weft::test {
@@ -209,7 +210,7 @@ TEST_CASE("observers see what the optimiser does") {
 
 TEST_CASE("optimising a random graph keeps its results, in an arena near the least") {
   const BackendPointer cpu = cpu_backend();
-  for (int seed = 0; seed < 600; ++seed) {
+  for (int seed = 0; seed < effort(600); ++seed) {
     INFO("seed " << seed);
     const Graph graph = RandomGraph::make(seed, 4 + seed % 20);
     const Network network = compile(graph, {cpu});
@@ -229,7 +230,7 @@ BackendPointer moody(const BackendPointer& inner, int seed,
 
 TEST_CASE("a random graph gives the same results over two devices and the host") {
   const BackendPointer cpu = cpu_backend();
-  for (int seed = 0; seed < 150; ++seed) {
+  for (int seed = 0; seed < effort(150); ++seed) {
     INFO("seed " << seed);
     const Graph graph = RandomGraph::make(seed);
     const Backends backends{moody(cpu, 1, std::make_shared<PretendDevice>()),
@@ -274,7 +275,7 @@ TEST_CASE("a random graph gives the CPU's results on OpenCL with layers refused"
   const BackendPointer cpu = cpu_backend();
   const BackendPointer opencl = prebuilt::backend(gpu());
   int on_fallback = 0;
-  for (int seed = 0; seed < 24; ++seed) {
+  for (int seed = 0; seed < std::max(effort(24), 3); ++seed) {
     INFO("seed " << seed);
     const Graph graph = RandomGraph::make(seed);
     const Network network = compile(graph, {moody(opencl, seed), cpu});

@@ -11,6 +11,7 @@
 #include "io/untrusted_model.hpp"
 #include "support/backends.hpp"
 #include "support/catch.hpp"
+#include "support/effort.hpp"
 #include "support/random.hpp"
 #include "weft/io/tflite/model.hpp"
 
@@ -112,7 +113,9 @@ TEST_CASE("Constants share one copy of the file, at any alignment of the bytes g
   for (const LayerId id : constants) CHECK(graph.layer(id).data.use_count() == std::ssize(constants));
 }
 
-TEST_CASE("Damaged small models end in a result or an error") { check_damaged_copies(200, 10'000'000); }
+TEST_CASE("Damaged small models end in a result or an error") {
+  check_damaged_copies(effort(200), 10'000'000);
+}
 
 TEST_CASE("Damaged models of every size end in a result or an error", "[.thorough]") {
   check_damaged_copies(60, detail::range_of<std::int64_t>.max);

@@ -94,18 +94,6 @@ class FencedTensor {
   DeviceTensor<std::uint8_t> whole_;
 };
 
-/// A brief run gives the device only the first few problems of each operator, type and kernel variant.
-bool is_among_first_few(detail::Operator<OpenCL>& op, const Operation& operation, const Problem& problem) {
-  constexpr int few = 2;
-  static std::map<std::string, int> counts;
-  std::vector<TensorInfo> inputs;
-  for (const AnyTensor& input : problem.inputs) inputs.push_back(input.info());
-  const std::vector<TensorInfo> outputs = output_infos(op, problem);
-  op.prepare(inputs, outputs);
-  return ++counts[detail::text(operation.name(), inputs.empty() ? DataType::none : inputs[0].type,
-                               outputs[0].type, op.variant(), gpu().device().is_gpu)] <= few;
-}
-
 Tensors run_on_device(detail::Operator<OpenCL>& op, const Problem& problem, bool aligned) {
   std::vector<AnyDeviceTensor> inputs;
   for (const AnyTensor& input : problem.inputs) {
@@ -141,6 +129,35 @@ struct Judge {
   }
 };
 
+/// The output's type and the kernel variant that a backend would run.
+template <class Backend>
+std::string variant_of(detail::Operator<Backend> op, const Problem& problem) {
+  std::vector<TensorInfo> inputs;
+  for (const AnyTensor& input : problem.inputs) inputs.push_back(input.info());
+  const std::vector<TensorInfo> outputs = output_infos(op, problem);
+  op.plan(inputs, outputs);
+  return detail::text(inputs.empty() ? DataType::none : inputs[0].type, outputs[0].type, op.variant());
+}
+
+/// A brief run takes, from each test, the first few small problems of each operator, type and kernel variant.
+bool is_left_out(const Subject& subject, const Problem& problem) {
+  constexpr int few = 2;
+  constexpr std::size_t most_elements = 20'000;
+  static std::map<std::string, int> counts;
+  if (!briefly()) return false;
+  const auto is_large = [](const AnyTensor& tensor) { return tensor.size() > most_elements; };
+  if (std::any_of(problem.inputs.begin(), problem.inputs.end(), is_large) ||
+      std::any_of(problem.weights.begin(), problem.weights.end(), is_large))
+    return true;
+  std::string key =
+      detail::text(Catch::getResultCapture().getCurrentTestName(), subject.operation.name(),
+                   variant_of(make(cpus()[0], subject.operation, problem, subject.cpu), problem));
+#if WEFT_TEST_OPENCL
+  key += variant_of(make(gpu(), subject.operation, problem, subject.opencl), problem);
+#endif
+  return ++counts[key] > few;
+}
+
 void check_fast_backends(const Subject& subject, const Problem& problem, const Judge& judge) {
   for (const Cpu& cpu : cpus()) {
     INFO("on Cpu, " << to_string(cpu.isa()) << ", " << cpu.threads() << " threads");
@@ -148,7 +165,6 @@ void check_fast_backends(const Subject& subject, const Problem& problem, const J
   }
 #if WEFT_TEST_OPENCL
   auto op = make(gpu(), subject.operation, problem, subject.opencl);
-  if (briefly() && !is_among_first_few(op, subject.operation, problem)) return;
   for (const bool aligned : {true, false}) {
     INFO("on OpenCL, " << (aligned ? "aligned" : "one element off alignment"));
     judge(run_on_device(op, problem, aligned));
@@ -185,18 +201,20 @@ void check_expected(const Subject& subject, Problem problem, const Tensors& expe
   INFO(problem.name);
   for (std::size_t index = problem.outputs.size(); index < expected.size(); ++index)
     problem.outputs.push_back(expected[index].info());
+  Vectors::mark_as_run(problem.name);
+  if (is_left_out(subject, problem)) return;
   const Judge judge{expected, tolerance, usual_tolerance};
   {
     INFO("on Reference");
     judge(run_reference(subject, problem));
   }
   check_fast_backends(subject, problem, judge);
-  Vectors::mark_as_run(problem.name);
 }
 
 void check_against_reference(const Subject& subject, const Problem& problem,
                              std::optional<Tolerance> tolerance) {
   INFO(problem.name);
+  if (is_left_out(subject, problem)) return;
   check_fast_backends(subject, problem, {run_reference(subject, problem), tolerance, same_bytes_if_integer});
 }
 
