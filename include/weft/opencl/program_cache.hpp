@@ -13,6 +13,7 @@
 #include "weft/opencl/binary_store.hpp"
 #include "weft/opencl/device.hpp"
 #include "weft/opencl/generated/prelude.hpp"
+#include "weft/opencl/ptx_assembler.hpp"
 #include "weft/profile/span.hpp"
 
 namespace weft::inline v1::detail {
@@ -72,9 +73,11 @@ class ProgramCache {
   }
 
   void save(const Unsaved& programs) const {
+    PtxAssembler assembler;
     for (const auto& [key, program] : programs) {
       const Span span(SpanLayer::driver, SpanPhase::compilation, "save a program");
-      if (const std::string binary = binary_of(program); !binary.empty()) store_.save(key, binary);
+      if (const std::string binary = binary_of(program); !binary.empty())
+        store_.save(key, assembler.assemble(binary));
     }
   }
 
