@@ -116,7 +116,17 @@ void add_broadcast_maps() {
       {.inputs = {operand<float>({1, 128, 128, 64})}, .weights = {channels, channels, channels, channels}});
 }
 
+/// Far past any cache, where a device's time is not that of its launches.
+void add_large_maps() {
+  for (const DataType type : {DataType::float32, DataType::float16, DataType::int8}) {
+    const Operand large{info(type, {64 * million})};
+    add("64M", AbsParams{}, {.inputs = {large}, .on_reference = false});
+    add("64M", AddParams{}, {.inputs = {large, large}, .on_reference = false});
+  }
+}
+
 const Suite suite([] {
+  add_large_maps();
   add_unary_maps();
   add_conversions();
   add_broadcast_maps();

@@ -72,12 +72,11 @@ class ProgramCache {
     return std::exchange(to_save_, {});
   }
 
-  void save(const Unsaved& programs) const {
-    PtxAssembler assembler;
+  void save(const Unsaved& programs) {
     for (const auto& [key, program] : programs) {
       const Span span(SpanLayer::driver, SpanPhase::compilation, "save a program");
       if (const std::string binary = binary_of(program); !binary.empty())
-        store_.save(key, assembler.assemble(binary));
+        store_.save(key, assembler_.assemble(binary));
     }
   }
 
@@ -148,6 +147,7 @@ class ProgramCache {
   std::string identity_;
   std::string options_ = "-cl-std=CL1.2 -w";
   BinaryStore store_;
+  PtxAssembler assembler_;
   std::mutex mutex_;
   std::map<std::string, Program> programs_;
   Unsaved to_save_;

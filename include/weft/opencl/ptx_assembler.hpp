@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdlib>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -13,7 +14,8 @@ namespace weft::inline v1::detail {
 
 /// What NVIDIA's driver gives as a program's binary is PTX, a text that takes 40 to 170 ms to compile again.
 /// It also takes machine code, which loads at once but which only its CUDA library hands out. That library is
-/// opened for the first PTX, and holds a context for as long as this object lives.
+/// opened for the first PTX, and holds a context for as long as this object lives, since one takes most of a
+/// second to make. Thread-safe.
 class PtxAssembler {
  public:
   PtxAssembler() = default;
@@ -28,9 +30,10 @@ class PtxAssembler {
   std::string assemble(std::string binary) {
     constexpr std::string_view directive = "\n.target sm_";
     const std::size_t at = binary.find(directive);
-    if (!binary.starts_with("//") || at == std::string::npos || !has_context()) return binary;
+    if (!binary.starts_with("//") || at == std::string::npos) return binary;
+    const std::scoped_lock lock(mutex_);
     const auto target = static_cast<std::size_t>(std::atoi(&binary[at + directive.size()]));
-    if (!call("cuCtxPushCurrent_v2", context_)) return binary;
+    if (!has_context() || !call("cuCtxPushCurrent_v2", context_)) return binary;
     link(binary, target);
     void* popped = nullptr;
     call("cuCtxPopCurrent_v2", &popped);
@@ -79,6 +82,7 @@ class PtxAssembler {
     call("cuLinkDestroy", state);
   }
 
+  std::mutex mutex_;
   void* context_ = nullptr;
 };
 
