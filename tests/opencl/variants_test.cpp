@@ -9,6 +9,7 @@
 
 #include "support/backends.hpp"
 #include "support/catch.hpp"
+#include "support/effort.hpp"
 #include "support/random.hpp"
 #include "weft/opencl/kernels/batch_matmul.hpp"
 #include "weft/opencl/kernels/bottleneck.hpp"
@@ -86,11 +87,20 @@ void force(const std::string& variant) {
 Case residual_case(DataType type) {
   const ResidualConv2dParams params{{.padding = Padding::same, .activation = {.min = -3}},
                                     {test::Random(1).quantization(type, 4), Clamp::relu6()}};
+  if (test::briefly()) return {params, type, {{1, 3, 7, 16}, {1, 3, 7, 20}}, {{{20, 3, 3, 16}, 20}}};
   return {params, type, {{2, 9, 11, 48}, {2, 9, 11, 132}}, {{{132, 3, 3, 48}, 132}}};
 }
 
 /// The modes of the GEMM that `residual_case` does not reach.
 std::vector<Case> other_modes(DataType type) {
+  if (test::briefly()) {
+    return {{FullyConnectedParams{}, type, {{7, 80}}, {{{12, 80}, 12}}},
+            {Conv3dParams{.padding = Padding::same, .groups = 2},
+             type,
+             {{1, 2, 3, 2, 10}},
+             {{{2, 1, 2, 5, 6}, 6}}},
+            {TransposeConv2dParams{.strides = {2, 1}}, type, {{1, 2, 3, 6}}, {{{5, 3, 2, 6}, 5}}}};
+  }
   return {
       {FullyConnectedParams{}, type, {{67, 1040}}, {{{36, 1040}, 36}}},
       {Conv3dParams{.strides = {1, 2, 1}, .dilations = {1, 1, 2}, .padding = Padding::same, .groups = 2},

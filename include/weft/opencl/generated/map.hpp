@@ -90,7 +90,7 @@ INLINE void store_values(global uchar* bytes, MapOutput output, int4 at, long4 v
   const int4 wrapped = as_int4(convert_uint4(values));
   switch (output.type) {
     case TYPE_u16: STORE_AT(u16, bytes, at, wrapped); break;
-    case TYPE_i32: STORE_AT(i32, bytes, at, min(max(wrapped, output.min), output.max)); break;
+    case TYPE_i32: STORE_AT(i32, bytes, at, min(max(wrapped, (int4)output.min), (int4)output.max)); break;
     case TYPE_i64: STORE_AT(i64, bytes, at, values); break;
     default: STORE_AT(u8, bytes, at, wrapped);
   }

@@ -10,7 +10,7 @@ inline constexpr KernelSource reduce{"reduce", R"OPENCL(
 // Runs of up to four elements of type T. A short load repeats its last element.
 INLINE VALUE4(T) load_some(const global T* from, int stride, int count) {
   if (stride == 1 && count >= 4) return LOAD4(T, from, 0);
-  const int4 at = min((int4)(0, 1, 2, 3), count - 1) * stride;
+  const int4 at = min((int4)(0, 1, 2, 3), (int4)(count - 1)) * stride;  // Oclgrind misreads a scalar bound
   return (VALUE4(T))(LOAD(T, from, 0), LOAD(T, from, at.y), LOAD(T, from, at.z), LOAD(T, from, at.w));
 }
 
