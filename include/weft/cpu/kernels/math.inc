@@ -78,10 +78,13 @@ WEFT_INLINE Floats expm1_nonpositive(Floats x) {
   return fma(parts.fraction, scale, scale - broadcast(1.F));
 }
 
+/// It gives 0 in place of results that are not normal, where e^-x is about to overflow.
 WEFT_INLINE Floats sigmoid(Floats x) {
+  constexpr float last_normal = -87.336F;
   const Floats one = broadcast(1.F);
-  const Floats small = exp_nonpositive(-abs(x));
-  return quotient(select(x < broadcast(0.F), small, one), one + small);
+  const ExpParts parts = exp_parts(-min(broadcast(-exp_vanishes), x));
+  const Floats result = quotient(one, fma(parts.fraction + one, power_of_two(parts.exponent), one));
+  return select(x < broadcast(last_normal), broadcast(0.F), result);
 }
 
 /// A ratio of polynomials, which passes 1 soon after tanh has rounded to 1.
