@@ -303,6 +303,18 @@ TEST_CASE("a table follows its tensors' scales, in place and without allocating"
   CHECK(x == std::array<std::int8_t, 3>{0, 5, 40});
 }
 
+TEST_CASE("a raised limit lets no index wrap") {
+  const Limits before = std::exchange(limits(), {.tensor_elements = std::int64_t{1} << 40});
+  const TensorInfo square{DataType::float32, {1 << 16, 1 << 16}};
+  const TensorInfo line{DataType::float32, {square.shape.size()}};
+  CHECK_NOTHROW(Abs<float>(Cpu()).prepare(square, square));
+  CHECK_THROWS_WITH(Abs<float>(Cpu()).prepare(line, line), mentions("too large for 32-bit indices"));
+#if WEFT_TEST_OPENCL
+  CHECK_THROWS_AS((Abs<float, OpenCL>(gpu()).prepare(square, square)), ResourceError);
+#endif
+  limits() = before;
+}
+
 TEST_CASE("unary maps refuse what they cannot do") {
   const Cpu cpu;
   Tensor<float> x({2, 3});

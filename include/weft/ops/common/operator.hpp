@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <utility>
@@ -53,7 +54,7 @@ class Operator {
     for (const AnyConstView& weight : weights) {
       require(weight.data() != nullptr || weight.info().bytes() == 0, operation_.name(),
               ": a weight tensor has a null pointer, expected memory");
-      weights_.push_back(weight.info());
+      require_indexable(weights_.emplace_back(weight.info()));
       dense.push_back(weight.is_dense() ? weight : std::as_const(copies.emplace_back(weight)).view());
     }
     Validator(operation_).check_setup(type_, weights_);
@@ -132,10 +133,22 @@ class Operator {
     for (const auto& view : views) infos.push_back(view.info());
   }
 
+  /// Whatever `limits()` allows, kernels count in 32 bits: along an axis on the host, and through a whole
+  /// tensor on a device.
+  void require_indexable(const TensorInfo& tensor) const {
+    constexpr Index most = range_of<std::int32_t>.max;
+    if (!tensor.present() || tensor.shape.size() <= most) return;
+    const Index longest = *std::max_element(tensor.shape.begin(), tensor.shape.end());
+    require<ResourceError>(HostBackend<Backend> && longest <= most, operation_.name(), ": ", tensor,
+                           " is too large for 32-bit indices");
+  }
+
   std::size_t plan_recorded() {
     const Span span(span_layer, SpanPhase::compilation, operation_.name());
     Validator(operation_).check_call({inputs_, weights_}, outputs_);
     Checker{operation_.name()}.type(inputs_.empty() ? outputs_[0] : inputs_[0], "the first tensor", type_);
+    for (const TensorInfo& input : inputs_) require_indexable(input);
+    for (const TensorInfo& output : outputs_) require_indexable(output);
     has_work_ = std::any_of(outputs_.begin(), outputs_.end(),
                             [](const TensorInfo& output) { return output.shape.size() > 0; });
     return has_work_ ? kernel_->plan(inputs_, outputs_) : 0;
