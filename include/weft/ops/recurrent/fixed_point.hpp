@@ -98,24 +98,16 @@ inline constexpr std::int32_t q0_one = (1 << q0_bits) - 1;
 inline constexpr int gate_integer_bits = 3;
 inline constexpr int max_cell_integer_bits = 6;
 
-/// `e^-magnitude` as a Q0: a Taylor series on the last quarter, times a factor for each higher bit.
-constexpr std::int32_t exp_of_negative(std::int32_t magnitude, int integer_bits) {
+/// `e^-magnitude` for a Q0 of at most 1/4, by a Taylor series about 1/8.
+constexpr std::int32_t exp_of_negative(std::int32_t magnitude) {
   using Word = std::int16_t;
   constexpr std::int32_t at_one_eighth = 28918;
   constexpr std::int32_t one_third = 10923;
-  constexpr std::array at_powers_of_two{25520, 19875, 12055, 4435, 600, 11, 0, 0, 0};  // from 1/4 up
-  if (magnitude == 0) return q0_one;
-  const int quarter_bits = q0_bits - integer_bits - 2;
-  const std::int32_t quarters = (magnitude - 1) >> quarter_bits;
-  const std::int32_t x = (1 << (q0_bits - 3)) - ((magnitude - (quarters << quarter_bits)) << integer_bits);
+  const std::int32_t x = (1 << (q0_bits - 3)) - magnitude;
   const std::int32_t square = times<Word>(x, x);
   const Index cubic = round_shift(times<Word>(square, square), 2) + times<Word>(square, x);
   const Index series = x + round_shift(times<Word>(cubic, one_third) + square, 1);
-  std::int32_t result = saturate<Word>(at_one_eighth + times<Word>(at_one_eighth, series));
-  for (int bit = 0; (quarters >> bit) != 0; ++bit) {
-    if (((quarters >> bit) & 1) != 0) result = times<Word>(result, at_powers_of_two[bit]);
-  }
-  return result;
+  return saturate<Word>(at_one_eighth + times<Word>(at_one_eighth, series));
 }
 
 inline constexpr std::int32_t q2_one = 1 << (q0_bits - 2);
@@ -162,11 +154,26 @@ class Curve {
   Curve(Kind kind, int integer_bits) : mirror_(kind == Kind::sigmoid ? q0_one : 0) {
     const bool odd = kind == Kind::tanh;
     table_[0] = static_cast<std::int16_t>(divide_up(mirror_, 2));
+    fill_with_exponentials(integer_bits + (odd ? 1 : 0));
     for (std::int32_t x = 1, last_power = -1, quotient = 0; x < magnitudes; ++x) {
-      const std::int32_t power = exp_of_negative(x, integer_bits + (odd ? 1 : 0));
+      const std::int32_t power = table_[x];
       if (std::exchange(last_power, power) != power) quotient = twice_reciprocal(power);
       table_[x] =
           static_cast<std::int16_t>(saturate<std::int16_t>(odd ? (quotient - q2_one) * 4 : quotient * 2));
+    }
+  }
+
+  /// `e^-x`: the first quarter by the series, and then twice as far with each factor.
+  void fill_with_exponentials(int integer_bits) {
+    constexpr std::array at_powers_of_two{25520, 19875, 12055, 4435, 600, 11};  // from 1/4 up, and then 0
+    int known = 1 << (q0_bits - integer_bits - 2);
+    for (int x = 1; x <= known; ++x)
+      table_[x] = static_cast<std::int16_t>(exp_of_negative(x << integer_bits));
+    for (const int factor : at_powers_of_two) {
+      if (2 * known >= magnitudes) break;
+      for (int x = 1; x <= known; ++x)
+        table_[known + x] = static_cast<std::int16_t>(times<std::int16_t>(table_[x], factor));
+      known *= 2;
     }
   }
 
