@@ -84,8 +84,28 @@ class Winograd {
  private:
   static constexpr Index points = 16;
 
+  /// The first output of a tile.
+  struct Tile {
+    Index image;
+    Index top;
+    Index left;
+  };
+
+  /// Calls `visit(row, tile)` for the tiles of a band, with no division between them.
+  template <class Visit>
+  WEFT_INLINE void for_each_tile(IndexRange band, const Visit& visit) const {
+    const Index line = band.first / tiles_across();
+    Tile tile{line / tiles_down(), line % tiles_down() * 2, band.first % tiles_across() * 2};
+    for (Index row = 0; row < band.size(); ++row) {
+      visit(row, tile);
+      tile.left += 2;
+      if (tile.left >= conv_.output.width()) tile = {tile.image, tile.top + 2, 0};
+      if (tile.top >= conv_.output.height()) tile = {tile.image + 1, 0, 0};
+    }
+  }
+
   /// Small matrices take bands that stay in the first-level cache.
-  Index band_tiles() const { return inputs_ + outputs_ <= 64 ? 8 : 64; }
+  Index band_tiles() const { return inputs_ + outputs_ <= 64 ? 16 : 64; }
   Index tiles_down() const { return divide_up(conv_.output.height(), 2); }
   Index tiles_across() const { return divide_up(conv_.output.width(), 2); }
   /// A line more than the matrix, so that the 16 fall into different sets of the cache.
@@ -113,12 +133,11 @@ class Winograd {
 
   /// The pixels of a square whose corner is `shift` before a tile's. Those outside are `outside`.
   template <int Side, class T>
-  std::array<T*, Side * Side> square(T* data, const Volume& volume, Index tile,
-                                     const std::array<Index, 2>& shift, T* outside) const {
-    const Index top = tile / tiles_across() % tiles_down() * 2 - shift[0];
-    const Index left = tile % tiles_across() * 2 - shift[1];
-    const Index corner =
-        (tile / tiles_across() / tiles_down() * volume.height() + top) * volume.width() + left;
+  WEFT_INLINE static std::array<T*, Side * Side> square(T* data, const Volume& volume, const Tile& tile,
+                                                        const std::array<Index, 2>& shift, T* outside) {
+    const Index top = tile.top - shift[0];
+    const Index left = tile.left - shift[1];
+    const Index corner = (tile.image * volume.height() + top) * volume.width() + left;
     std::array<T*, Side * Side> pixels;
     WEFT_UNROLL
     for (int index = 0; index < Side * Side; ++index) {
@@ -133,6 +152,23 @@ class Winograd {
     return pixels;
   }
 
+  /// The jobs are all written before the first runs: one that is read at once stalls the processor for
+  /// as long as a small product takes.
+  void multiply(const float* transformed, float* products, Index rows) const {
+    const PackedMatrix& matrix = gemms_[0].matrix();
+    std::array<PanelJob, points> jobs;
+    for (const PackedMatrix::Panel& panel : matrix.panels()) {
+      for (Index point = 0; point < points; ++point) {
+        const auto* input = reinterpret_cast<const std::byte*>(transformed + point * matrix_stride(inputs_));
+        auto* output = reinterpret_cast<std::byte*>(products + point * matrix_stride(outputs_));
+        jobs[point] = gemms_[point].job({{input, inputs_ * Index{sizeof(float)}}, rows},
+                                        {output, outputs_ * Index{sizeof(float)}}, panel);
+        if (point + 1 < points) jobs[point].upcoming = gemms_[point + 1].matrix().weights(panel);
+      }
+      for (const PanelJob& job : jobs) matrix.kernel(panel)(job);
+    }
+  }
+
   bool run_band(const Call<Cpu>& call, IndexRange tiles, float* scratch) const {
     const Index input_stride = matrix_stride(inputs_);
     const Index product_stride = matrix_stride(outputs_);
@@ -140,26 +176,18 @@ class Winograd {
     float* const discarded = products + points * product_stride;
     const auto transform_input = WEFT_FOR_ISA(cpu_.isa(), winograd_input<float>);
     const auto transform_output = WEFT_FOR_ISA(cpu_.isa(), winograd_output<float>);
-    for (Index row = 0; row < tiles.size(); ++row) {
-      transform_input(square<4>(data_as<float>(call.inputs[0]), conv_.input, tiles.first + row,
+    for_each_tile(tiles, [&](Index row, const Tile& tile) {
+      transform_input(square<4>(data_as<float>(call.inputs[0]), conv_.input, tile,
                                 {conv_.window[1].before, conv_.window[2].before}, zeros_.data()),
                       inputs_, scratch + row * inputs_, input_stride);
-    }
-    for (Index point = 0; point < points; ++point) {
-      const Patches rows{{reinterpret_cast<const std::byte*>(scratch + point * input_stride),
-                          inputs_ * Index{sizeof(float)}},
-                         tiles.size()};
-      gemms_[point].run(
-          rows,
-          {reinterpret_cast<std::byte*>(products + point * product_stride), outputs_ * Index{sizeof(float)}},
-          gemms_[point].all_panels(), nullptr);
-    }
+    });
+    multiply(scratch, products, tiles.size());
     bool finite = true;
-    for (Index row = 0; row < tiles.size(); ++row) {
-      finite &= transform_output(
-          products + row * outputs_, product_stride, biases_, activation_,
-          square<2>(data_as<float>(call.outputs[0]), conv_.output, tiles.first + row, {}, discarded));
-    }
+    for_each_tile(tiles, [&](Index row, const Tile& tile) {
+      finite &=
+          transform_output(products + row * outputs_, product_stride, biases_, activation_,
+                           square<2>(data_as<float>(call.outputs[0]), conv_.output, tile, {}, discarded));
+    });
     return finite;
   }
 

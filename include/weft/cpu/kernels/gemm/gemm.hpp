@@ -85,31 +85,38 @@ class Gemm {
     return wide_ ? panel_columns * Index{sizeof(Index) + sizeof(std::int32_t)} : Index{sizeof(std::int32_t)};
   }
 
-  void run(const Patches& patches, const PixelWalk<std::byte>& output, IndexRange panels,
-           std::byte* scratch) const {
+  /// What a micro-kernel needs to multiply the patches by one panel.
+  WEFT_INLINE PanelJob job(const Patches& patches, const PixelWalk<std::byte>& output,
+                           const PackedMatrix::Panel& panel) const {
+    const Index column = panel.first_column;
+    return {.patches = patches,
+            .steps = matrix().steps(),
+            .weights = matrix().weights(panel).data(),
+            .output = {output.origin + column * size_of(output_type_), output.step, output.width, output.gap},
+            .columns = panel.columns,
+            .offsets = is_float(output_type_) ? static_cast<const void*>(&weights_->float_biases[column])
+                                              : offsets_.data() + column,
+            .scales = scales_.empty() ? nullptr : &scales_[column],
+            .activation = activation_,
+            .rounding = rounding_,
+            .signed_output = output_type_ == DataType::int8};
+  }
+
+  WEFT_INLINE void run(const Patches& patches, const PixelWalk<std::byte>& output, IndexRange panels,
+                       std::byte* scratch) const {
     const std::span<const PackedMatrix::Panel> all = matrix().panels();
-    PanelJob job{.patches = patches,
-                 .steps = matrix().steps(),
-                 .output = output,
-                 .activation = activation_,
-                 .rounding = rounding_,
-                 .signed_output = output_type_ == DataType::int8};
-    if (matrix().keeps_zero_point()) job.patch_offsets = patch_offsets(job, scratch);
+    const std::int32_t* const taken_off =
+        matrix().keeps_zero_point() ? patch_offsets(patches, scratch) : nullptr;
     const Index side_by_side =
         patches.count == 1 && !wide_ ? std::min(matrix().whole_panels(), panels.last) : 0;
-    for (Index index = panels.first; index < panels.last; index += job.panels) {
+    for (Index index = panels.first; index < panels.last;) {
       const PackedMatrix::Panel& panel = all[index];
-      job.panels = std::max<Index>(side_by_side - index, 1);
-      job.weights = matrix().weights(panel).data();
-      job.upcoming =
-          index + 1 < std::ssize(all) ? matrix().weights(all[index + 1]) : std::span<const std::byte>();
-      job.output.origin = output.origin + panel.first_column * size_of(output_type_);
-      job.columns = panel.columns;
-      job.offsets = is_float(output_type_)
-                        ? static_cast<const void*>(weights_->float_biases.data() + panel.first_column)
-                        : offsets_.data() + panel.first_column;
-      job.scales = scales_.empty() ? nullptr : scales_.data() + panel.first_column;
-      wide_ ? run_wide(job, panel, scratch) : matrix().kernel(panel)(job);
+      PanelJob next = job(patches, output, panel);
+      next.patch_offsets = taken_off;
+      next.panels = std::max<Index>(side_by_side - index, 1);
+      if (index + 1 < std::ssize(all)) next.upcoming = matrix().weights(all[index + 1]);
+      wide_ ? run_wide(next, panel, scratch) : matrix().kernel(panel)(next);
+      index += next.panels;
     }
   }
 
@@ -121,13 +128,14 @@ class Gemm {
   }
 
   /// Each patch's sum times the weights' zero point.
-  const std::int32_t* patch_offsets(PanelJob job, std::byte* scratch) const {
+  const std::int32_t* patch_offsets(const Patches& patches, std::byte* scratch) const {
     static constexpr std::array<std::int32_t, max_lanes> zeros{};
-    job.weights = matrix().weights(matrix().zero_point_panel()).data();
-    job.output = {scratch, sizeof(std::int32_t)};
-    job.columns = 1;
-    job.offsets = zeros.data();
-    matrix().kernels().sums[0](job);
+    matrix().kernels().sums[0]({.patches = patches,
+                                .steps = matrix().steps(),
+                                .weights = matrix().weights(matrix().zero_point_panel()).data(),
+                                .output = {scratch, sizeof(std::int32_t)},
+                                .columns = 1,
+                                .offsets = zeros.data()});
     return reinterpret_cast<const std::int32_t*>(scratch);
   }
 
