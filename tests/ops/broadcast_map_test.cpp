@@ -14,6 +14,7 @@
 #include "weft/cpu/maximum.hpp"
 #include "weft/cpu/minimum.hpp"
 #include "weft/cpu/mul.hpp"
+#include "weft/cpu/neg.hpp"
 #include "weft/cpu/pow.hpp"
 #include "weft/cpu/prelu.hpp"
 #include "weft/cpu/select.hpp"
@@ -148,6 +149,21 @@ TEST_CASE("broadcasts larger than a tile are cut into blocks and shared by threa
       check_shapes(random, {SubParams{Clamp::relu1()}}, type, a, b);
   }
 }
+
+#if WEFT_TEST_OPENCL
+TEST_CASE("narrow tensors that fill a device are streamed") {
+  Random random(4);
+  const Shape shape{gpu().device().compute_units, 1027, 16};
+  for (const DataType type : {DataType::float16, DataType::int8, DataType::int16}) {
+    check_shapes(random, {SubParams{Clamp::relu1()}}, type, shape, shape);
+    check_against_reference(NegParams{}, {detail::text(type), {random.tensor(random.info(type, shape))}});
+    auto add = detail::make_operator(gpu(), AddParams{}, type);
+    const TensorInfo info = random.info(type, shape);
+    add.plan(std::array{info, info}, std::array{info});
+    CHECK(add.variant() == "streamed");
+  }
+}
+#endif
 
 TEST_CASE("a column and a row repeat in every lane") {
   Tensor<float> column({1, 10, 1});

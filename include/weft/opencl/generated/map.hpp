@@ -13,6 +13,8 @@ inline constexpr KernelSource map{"map", R"OPENCL(
 //
 // TABLE        the table of functions in this program
 // ONLY_FLOATS  1 if every tensor is float32, which leaves out the other types' code
+// STREAMED     the type of every tensor, if they are dense and of one size that 16 divides; otherwise 0. A work-item
+//              then makes four elements in each quarter, since narrow types need that many to fill the bus
 
 #define MAX_RANK 6
 #define MAX_INPUTS 3
@@ -62,14 +64,28 @@ INLINE int4 split_off4(int4* positions, Divisor extent) {
   return whole - *positions * (int)extent.value;
 }
 
+// A work-item's elements come in runs of four. It loads them all before it stores any.
+#if STREAMED
+#define RUNS 4
+#define RUN_POSITIONS(run, size) ((int)get_global_id(0) * 4 + (run) * ((size) / RUNS) + (int4)(0, 1, 2, 3))
+#else
+#define RUNS 1
+#define RUN_POSITIONS(run, size) own_positions(size)
+#endif
+#define FOR_EACH_RUN _Pragma("unroll") for (int run = 0; run < RUNS; ++run)
+
 #if HAS_TABLE(bytes)
 
 kernel void look_up(INPUT(x), INPUT(table), OUTPUT(y), int size) {
-  if (get_global_id(0) * 4 >= size) return;
-  const int4 at = own_positions(size);
-  const int4 index = LOAD_AT(u8, x_buffer + x_offset, at);
+  if (get_global_id(0) * 4 * RUNS >= size) return;
   BIND_INPUT(u8, table);
-  STORE_AT(u8, y_buffer + y_offset, at, ((int4)(table[index.x], table[index.y], table[index.z], table[index.w])));
+  int4 values[RUNS];
+  FOR_EACH_RUN {
+    const int4 at = RUN_POSITIONS(run, size);
+    const int4 index = LOAD_AT(u8, x_buffer + x_offset, at);
+    values[run] = (int4)(table[index.x], table[index.y], table[index.z], table[index.w]);
+  }
+  FOR_EACH_RUN STORE_AT(u8, y_buffer + y_offset, RUN_POSITIONS(run, size), values[run]);
 }
 
 #else
@@ -145,6 +161,7 @@ static long apply_once(int function, long pattern, long a, long b, long c) {
 typedef float4 Values;
 
 INLINE float4 load_values(const global uchar* bytes, MapInput input, int4 at) {
+  if (STREAMED) input.type = STREAMED;
   if (ONLY_FLOATS || input.type == TYPE_f32) return LOAD_AT(f32, bytes, at);
   int4 stored;
   switch (input.type) {
@@ -160,6 +177,7 @@ INLINE float4 load_values(const global uchar* bytes, MapInput input, int4 at) {
 }
 
 INLINE void store_values(global uchar* bytes, MapOutput output, int4 at, float4 values) {
+  if (STREAMED) output.type = STREAMED;
   if (ONLY_FLOATS || output.type == TYPE_f32) {
     STORE_AT(f32, bytes, at, activate4(output.activation, values));
     return;
@@ -335,7 +353,23 @@ INLINE float4 apply_links(const global Link* links, int length, MapPlan plan, fl
 #endif
 
 kernel void map(INPUT(a), INPUT(b), INPUT(c), OUTPUT(y), MapPlan plan, int function, MapParams params, long pattern CHAIN_PARAMETERS) {
-  if (get_global_id(0) * 4 >= plan.shape.size) return;
+  if (get_global_id(0) * 4 * RUNS >= plan.shape.size) return;
+#if STREAMED
+  Values loaded[MAX_INPUTS][RUNS] = {0};
+  if (plan.shape.arity > 0) {
+    FOR_EACH_RUN loaded[0][run] = load_values(a_buffer + a_offset, plan.inputs[0], RUN_POSITIONS(run, plan.shape.size));
+  }
+  if (plan.shape.arity > 1) {
+    FOR_EACH_RUN loaded[1][run] = load_values(b_buffer + b_offset, plan.inputs[1], RUN_POSITIONS(run, plan.shape.size));
+  }
+  if (plan.shape.arity > 2) {
+    FOR_EACH_RUN loaded[2][run] = load_values(c_buffer + c_offset, plan.inputs[2], RUN_POSITIONS(run, plan.shape.size));
+  }
+  FOR_EACH_RUN {
+    const Values a = loaded[0][run], b = loaded[1][run], c = loaded[2][run];
+    store_values(y_buffer + y_offset, plan.output, RUN_POSITIONS(run, plan.shape.size), APPLY);
+  }
+#else
   const int4 at = own_positions(plan.shape.size);
   int4 rest = at, a_at = 0, b_at = 0, c_at = 0;
   if (plan.shape.inner_rank > 0) {
@@ -377,6 +411,7 @@ kernel void map(INPUT(a), INPUT(b), INPUT(c), OUTPUT(y), MapPlan plan, int funct
     c = load_values(c_buffer + c_offset, plan.inputs[2], c_at);
   }
   store_values(y_buffer + y_offset, plan.output, at, APPLY);
+#endif
 }
 
 #endif

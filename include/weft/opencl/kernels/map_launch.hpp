@@ -132,7 +132,7 @@ class MapLaunch {
   explicit MapLaunch(const OpenCL& gpu) : launch_(gpu) {}
 
   const OpenCL& gpu() const { return launch_.gpu(); }
-  std::string_view variant() const { return by_table_ ? "table" : function_.table; }
+  std::string_view variant() const { return streams_ ? "streamed" : by_table_ ? "table" : function_.table; }
 
   void plan(const MapPlan& plan, const DeviceFunction& function) {
     const auto is_float32 = [](const auto& tensor) { return tensor.type == DataType::float32; };
@@ -141,9 +141,16 @@ class MapLaunch {
     by_table_ = false;
     function_ = function;
     plan_ = DeviceMapPlan(plan);
+    const auto is_like_output = [&](int input) {
+      return plan.inputs[input].type == plan.output.type && plan_.outer.strides[input] == 1;
+    };
+    bool streams = function.table != "integer" && plan_.inner_rank == 0 && pays_to_stream(plan.output.type);
+    for (int input = 0; input < plan.arity; ++input) streams = streams && is_like_output(input);
     launch_.select(function.source ? KernelSource{"custom_map", *function.source} : generated::map, "map",
-                   {{"TABLE", function.table}, {"ONLY_FLOATS", Index{only_floats}}});
-    cover();
+                   {{"TABLE", function.table},
+                    {"ONLY_FLOATS", Index{only_floats}},
+                    {"STREAMED", streams ? Index{plan_.output_type} : 0}});
+    cover(streams);
   }
 
   /// For tensors that `ByteTable` suits.
@@ -155,8 +162,9 @@ class MapLaunch {
     }
     by_table_ = true;
     plan_.size = static_cast<std::int32_t>(output.shape.size());
-    launch_.select(generated::map, "look_up", {{"TABLE", "bytes"}});
-    cover();
+    const bool streams = pays_to_stream(output.type);
+    launch_.select(generated::map, "look_up", {{"TABLE", "bytes"}, {"STREAMED", Index{streams}}});
+    cover(streams);
   }
 
   /// `operands` follow the call's own inputs, and `more` the kernel's usual arguments.
@@ -173,13 +181,25 @@ class MapLaunch {
 
  private:
   static constexpr Index elements_per_item = 4;
+  static constexpr Index elements_per_streaming_item = 16;
 
-  void cover() { launch_.cover({divide_up(Index{plan_.size}, elements_per_item)}); }
+  /// Whether the tensors are narrow, and large enough to fill the device with fewer work-items.
+  bool pays_to_stream(DataType type) const {
+    constexpr Index items_per_unit = 1024;
+    return size_of(type) < sizeof(float) && plan_.size % elements_per_streaming_item == 0 &&
+           plan_.size / elements_per_streaming_item >= items_per_unit * gpu().device().compute_units;
+  }
+
+  void cover(bool streams) {
+    streams_ = streams;
+    launch_.cover({divide_up(Index{plan_.size}, streams ? elements_per_streaming_item : elements_per_item)});
+  }
 
   Launch launch_;
   DeviceMapPlan plan_;
   DeviceFunction function_;
   bool by_table_ = false;
+  bool streams_ = false;
   ByteTable table_;
   AnyDeviceTensor entries_;
 };
