@@ -43,7 +43,7 @@ ARITHMETIC = {
     "SquaredDifference": "(a - b) * (a - b)",
     "Sub": "a - b",
     "identity": "a",
-    "sum_of_8_bits": "convert_float4(convert_int4(a) * sum.left + convert_int4(b) * sum.right) * sum.scale",
+    "sum_of_8_bits": "convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale",
     "sum_of_16_bits": "convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale",
     "truncate": "trunc(a)",
 } | {name: f"convert_float4(-({test}))" for name, test in COMPARISONS.items()}

@@ -27,10 +27,15 @@ detail::Operator<Backend> make(const Backend& backend, const Operation& operatio
   return detail::Operator<Backend>(original);  // a copy must work without its original
 }
 
+std::vector<TensorInfo> infos_of(const Tensors& tensors) {
+  std::vector<TensorInfo> infos;
+  for (const AnyTensor& tensor : tensors) infos.push_back(tensor.info());
+  return infos;
+}
+
 template <class Backend>
 std::vector<TensorInfo> output_infos(const detail::Operator<Backend>& op, const Problem& problem) {
-  std::vector<TensorInfo> inputs;
-  for (const AnyTensor& input : problem.inputs) inputs.push_back(input.info());
+  const std::vector<TensorInfo> inputs = infos_of(problem.inputs);
   std::vector<TensorInfo> outputs = problem.outputs.empty() ? std::vector{inputs.at(0)} : problem.outputs;
   for (int index = 0; TensorInfo & output : outputs) output.shape = op.output_shape(inputs, index++);
   return outputs;
@@ -132,12 +137,23 @@ struct Judge {
 /// The output's type and the kernel variant that a backend would run.
 template <class Backend>
 std::string variant_of(detail::Operator<Backend> op, const Problem& problem) {
-  std::vector<TensorInfo> inputs;
-  for (const AnyTensor& input : problem.inputs) inputs.push_back(input.info());
+  const std::vector<TensorInfo> inputs = infos_of(problem.inputs);
   const std::vector<TensorInfo> outputs = output_infos(op, problem);
   op.plan(inputs, outputs);
   return detail::text(inputs.empty() ? DataType::none : inputs[0].type, outputs[0].type, op.variant());
 }
+
+#if WEFT_TEST_OPENCL
+/// Oclgrind interprets each product, and records each access to memory.
+bool is_too_slow_to_simulate(const Subject& subject, const Problem& problem) {
+  constexpr detail::Index most_macs = 20'000;
+  if (!gpu().device().name.starts_with("Oclgrind")) return false;
+  const std::vector<TensorInfo> outputs =
+      output_infos(make(Reference(), subject.operation, problem, subject.reference), problem);
+  return detail::Validator(subject.operation)
+             .macs({infos_of(problem.inputs), infos_of(problem.weights)}, outputs) > most_macs;
+}
+#endif
 
 /// A brief run takes, from each test, the first few small problems of each operator, type and kernel variant.
 bool is_left_out(const Subject& subject, const Problem& problem) {
@@ -149,6 +165,9 @@ bool is_left_out(const Subject& subject, const Problem& problem) {
   if (std::any_of(problem.inputs.begin(), problem.inputs.end(), is_large) ||
       std::any_of(problem.weights.begin(), problem.weights.end(), is_large))
     return true;
+#if WEFT_TEST_OPENCL
+  if (is_too_slow_to_simulate(subject, problem)) return true;
+#endif
   std::string key =
       detail::text(Catch::getResultCapture().getCurrentTestName(), subject.operation.name(),
                    variant_of(make(cpus()[0], subject.operation, problem, subject.cpu), problem));
@@ -187,7 +206,8 @@ const std::vector<Cpu>& cpus() {
 
 #if WEFT_TEST_OPENCL
 OpenCL& gpu() {
-  static OpenCL device;
+  // Never destroyed, since Oclgrind frees its own state before static objects go.
+  static OpenCL& device = *new OpenCL;
   return device;
 }
 #endif

@@ -167,13 +167,13 @@ INLINE float4 load_values(const global uchar* bytes, MapInput input, int4 at) {
   switch (input.type) {
     case TYPE_f16: return LOAD_AT(f16, bytes, at);
     case TYPE_i64: return convert_float4(LOAD_AT(i64, bytes, at));
+    case TYPE_i32: return convert_float4(LOAD_AT(i32, bytes, at) - input.zero_point) * input.scale;
     case TYPE_i8: stored = LOAD_AT(i8, bytes, at); break;
     case TYPE_i16: stored = LOAD_AT(i16, bytes, at); break;
     case TYPE_u16: stored = LOAD_AT(u16, bytes, at); break;
-    case TYPE_i32: stored = LOAD_AT(i32, bytes, at); break;
     default: stored = LOAD_AT(u8, bytes, at);
   }
-  return convert_float4(stored - input.zero_point) * input.scale;
+  return small_to_float4(stored - input.zero_point) * input.scale;
 }
 
 INLINE void store_values(global uchar* bytes, MapOutput output, int4 at, float4 values) {
@@ -190,7 +190,7 @@ INLINE void store_values(global uchar* bytes, MapOutput output, int4 at, float4 
     case TYPE_i16: case TYPE_u16: STORE_AT(u16, bytes, at, rounded & USHRT_MAX); break;
     case TYPE_i32: STORE_AT(i32, bytes, at, convert_int4_sat(numbers)); break;
     case TYPE_i64: STORE_AT(i64, bytes, at, convert_long4_sat(numbers)); break;
-    default: STORE_AT(b8, bytes, at, -(values != 0.0f));
+    default: STORE_AT(b8, bytes, at, isnotequal(values, (float4)0.0f) & 1);  // Oclgrind misreads -(values != 0)
   }
 }
 
@@ -243,7 +243,7 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 21: return (a - b) * (a - b);  // SquaredDifference
     case 22: return a - b;  // Sub
     case 23: return a;  // identity
-    case 24: return convert_float4(convert_int4(a) * sum.left + convert_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
+    case 24: return convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
     case 25: return convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale;  // sum_of_16_bits
     case 26: return trunc(a);  // truncate
     case 27: return convert_float4(-(a == b));  // Comparison.equal
@@ -295,7 +295,7 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 21: return (a - b) * (a - b);  // SquaredDifference
     case 22: return a - b;  // Sub
     case 23: return a;  // identity
-    case 24: return convert_float4(convert_int4(a) * sum.left + convert_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
+    case 24: return convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
     case 25: return convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale;  // sum_of_16_bits
     case 26: return trunc(a);  // truncate
     case 27: return convert_float4(-(a == b));  // Comparison.equal

@@ -206,6 +206,13 @@ INLINE void store4_b8(global b8* to, int4 value) {
 typedef struct { float min, max; } Clamp;
 typedef struct { float min, max; int zero_point; } Rounding;
 
+// Around this float, a step of the bits is 1. So a sum converts numbers below 2^22 and rounds them to nearest
+// even, at four times the rate of a GPU's own conversions.
+#define WHOLE_NUMBERS 0x1.8p23f
+INLINE float4 small_to_float4(int4 value) { return as_float4(value + as_int(WHOLE_NUMBERS)) - WHOLE_NUMBERS; }
+
+INLINE int small_to_int(float value) { return as_int(value + WHOLE_NUMBERS) - as_int(WHOLE_NUMBERS); }
+
 INLINE float activate(Clamp range, float value) {
   const float raised = value < range.min ? (float)range.min : value;
   return raised > range.max ? (float)range.max : raised;
@@ -213,8 +220,10 @@ INLINE float activate(Clamp range, float value) {
 
 INLINE int round_steps(Rounding rounding, float steps) {
   const float number = isnan(steps) ? (float)0.0f : steps;
-  return convert_int(rint(clamp(number, rounding.min, rounding.max))) + rounding.zero_point;
+  return small_to_int(clamp(number, rounding.min, rounding.max)) + rounding.zero_point;
 }
+
+INLINE int4 small_to_int4(float4 value) { return as_int4(value + WHOLE_NUMBERS) - as_int(WHOLE_NUMBERS); }
 
 INLINE float4 activate4(Clamp range, float4 value) {
   const float4 raised = value < range.min ? (float4)range.min : value;
@@ -223,7 +232,7 @@ INLINE float4 activate4(Clamp range, float4 value) {
 
 INLINE int4 round_steps4(Rounding rounding, float4 steps) {
   const float4 number = isnan(steps) ? (float4)0.0f : steps;
-  return convert_int4(rint(clamp(number, rounding.min, rounding.max))) + rounding.zero_point;
+  return small_to_int4(clamp(number, rounding.min, rounding.max)) + rounding.zero_point;
 }
 
 // The host's detail::Divisor. The dividend is not negative.
