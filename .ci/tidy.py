@@ -30,7 +30,7 @@ NEEDS_OWN_UNIT = re.compile(r'^(#define|extern "C"|void\* operator new|template 
 
 def is_program(source: Path) -> bool:
     """Whether no other file needs what this one defines."""
-    named_so = source.stem.endswith(("_test", "_bench")) or source.stem.startswith("compare_")
+    named_so = source.stem.endswith(("_test", "_bench", "_runner")) or source.stem.startswith("compare_")
     return named_so or source.parent.name in ("examples", "package")
 
 

@@ -10,8 +10,10 @@
 #include "peers/interleave.hpp"
 #include "weft/cpu.hpp"
 
-namespace weft::bench {
 namespace {
+
+using namespace weft;
+using bench::interleave;
 
 constexpr int side = 1024;
 using Matrix = Eigen::Map<Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
@@ -111,13 +113,12 @@ void compare_with_eigen(const Cpu& cpu, Contest& contest) {
 }
 
 }  // namespace
-}  // namespace weft::bench
 
 int main() {
-  const weft::Cpu cpu;
+  const Cpu cpu;
   std::printf("| Operator, on %s | weft, µs | Peer | weft's speed over the peer's |\n|---|--:|---|--:|\n",
               to_string(cpu.isa()).data());
-  weft::bench::Contest contest;
+  Contest contest;
   compare_with_memcpy(cpu, contest);
   compare_with_eigen(cpu, contest);
 }
