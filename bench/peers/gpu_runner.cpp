@@ -17,7 +17,7 @@
 #include "backends/backends.hpp"
 #include "networks/mobilenet_v2.hpp"
 #include "networks/resnet50.hpp"
-#include "retyped.hpp"
+#include "peers/retyped.hpp"
 #include "weft/cpu/context.hpp"
 #include "weft/graph/backends/opencl.hpp"
 #include "weft/opencl/tuning_file.hpp"
