@@ -1,7 +1,7 @@
 """Runs clang-tidy on the given C++ files, joined into two translation units.
 
 Nearly all of clang-tidy's time goes into the kernels and the system headers, which every file includes, so
-linting the files one by one would take an hour. To keep their private names apart, each test, benchmark and
+linting the files one by one would take an hour. To keep their private names apart, each benchmark and
 example is copied, line for line, into a namespace of its own.
 """
 
@@ -30,7 +30,7 @@ NEEDS_OWN_UNIT = re.compile(r'^(#define|extern "C"|void\* operator new|template 
 
 def is_program(source: Path) -> bool:
     """Whether no other file needs what this one defines."""
-    named_so = source.stem.endswith(("_test", "_bench", "_runner")) or source.stem.startswith("compare_")
+    named_so = source.stem.endswith(("_bench", "_runner")) or source.stem.startswith("compare_")
     return named_so or source.parent.name in ("examples", "package")
 
 

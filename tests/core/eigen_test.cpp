@@ -7,7 +7,7 @@
 #include "weft/ops/abs.hpp"
 #include "weft/ops/reference.hpp"
 
-namespace weft::test {
+namespace weft::test::eigen_test {
 namespace {
 
 using RowMatrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
@@ -73,4 +73,4 @@ TEST_CASE("the two half types stand for each other") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::eigen_test

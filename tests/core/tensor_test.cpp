@@ -9,7 +9,7 @@
 
 #include "support/catch.hpp"
 
-namespace weft::test {
+namespace weft::test::tensor_test {
 namespace {
 
 TEST_CASE("a shape takes any integers, up to six of them") {
@@ -80,4 +80,4 @@ TEST_CASE("every finite half has the value that IEEE 754 defines, and floats rou
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::tensor_test

@@ -11,7 +11,7 @@
 
 #include "support/catch.hpp"
 
-namespace weft::test {
+namespace weft::test::context_test {
 namespace {
 
 using detail::Index;
@@ -87,4 +87,4 @@ TEST_CASE("the default allocator's blocks are aligned and apart, whichever are f
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::context_test

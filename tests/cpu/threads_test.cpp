@@ -17,7 +17,7 @@
 #include "weft/graph.hpp"
 #include "weft/graph/backends/cpu_context.hpp"
 
-namespace weft::test {
+namespace weft::test::threads_test {
 namespace {
 
 /// A convolution that is worth sharing among threads, and a fused MobileNet block.
@@ -72,4 +72,4 @@ TEST_CASE("an idle pool uses no processor time") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::threads_test

@@ -9,8 +9,7 @@
 #define WEFT_KERNELS "cpu/vectors_test.inc"
 #include "weft/cpu/isa/each.inc"
 
-using namespace weft;
-using namespace weft::test;
+namespace weft::test::vectors_test {
 
 TEMPLATE_TEST_CASE("Vectors load, convert and saturate every type, at every length", "", float, half,
                    std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t) {
@@ -34,3 +33,5 @@ TEMPLATE_TEST_CASE("Vectors load, convert and saturate every type, at every leng
 TEST_CASE("Folds meet every lane once") {
   for (const Cpu& cpu : cpus()) CHECK(WEFT_FOR_ISA(cpu.isa(), folds_are_right)());
 }
+
+}  // namespace weft::test::vectors_test

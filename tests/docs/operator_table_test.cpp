@@ -9,7 +9,7 @@
 #include "weft/cpu.hpp"
 #include "weft/opencl.hpp"
 
-namespace weft::test {
+namespace weft::test::operator_table_test {
 namespace {
 
 void append_item(std::string& list, std::string_view item) {
@@ -62,4 +62,4 @@ TEST_CASE("the documented table of operators matches the code") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::operator_table_test

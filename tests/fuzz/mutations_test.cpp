@@ -5,7 +5,7 @@
 #include "support/effort.hpp"
 #include "support/random.hpp"
 
-namespace weft::test {
+namespace weft::test::mutations_test {
 namespace {
 
 void mutate(std::string& file, Random& random) {
@@ -39,4 +39,4 @@ TEST_CASE("Each parser takes its seeds, and meets damaged ones with a result or 
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::mutations_test

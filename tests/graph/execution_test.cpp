@@ -13,7 +13,7 @@
 #include "weft/graph/backends/opencl.hpp"
 #endif
 
-namespace weft::test {
+namespace weft::test::execution_test {
 namespace {
 
 /// Each test that calls this runs on the host and on a device.
@@ -428,4 +428,4 @@ TEST_CASE("an OpenCL profile takes its times from the device's events") {
 #endif
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::execution_test

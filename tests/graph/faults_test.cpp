@@ -29,7 +29,7 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kerne
   return driver(queue, kernel, axes, offset, global, local, waits, wait_list, event);
 }
 
-namespace weft::test {
+namespace weft::test::faults_test {
 namespace {
 
 Execution with_seeded_inputs(const Network& network) {
@@ -123,4 +123,4 @@ TEST_CASE("memory is flat over many runs, and over many loads") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::faults_test

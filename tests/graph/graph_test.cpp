@@ -1,6 +1,6 @@
 #include "graph/support.hpp"
 
-namespace weft::test {
+namespace weft::test::graph_test {
 namespace {
 
 /// x, then Neg, then Abs, then y.
@@ -130,4 +130,4 @@ TEST_CASE("a constant shares memory that has an owner, and copies any other") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::graph_test

@@ -3,7 +3,7 @@
 #include "support/effort.hpp"
 #include "weft/graph/backends/reference.hpp"
 
-namespace weft::test {
+namespace weft::test::passes_test {
 namespace {
 
 const Shape image{1, 9, 8, 8};
@@ -287,4 +287,4 @@ TEST_CASE("a random graph gives the CPU's results on OpenCL with layers refused"
 #endif
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::passes_test

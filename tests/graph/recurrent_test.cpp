@@ -3,7 +3,7 @@
 #include "support/catch.hpp"
 #include "weft/graph.hpp"
 
-namespace weft::test {
+namespace weft::test::recurrent_test {
 namespace {
 
 using SequenceParams = UnidirectionalSequenceLstmParams;
@@ -75,4 +75,4 @@ TEST_CASE("an LSTM that is refused leaves the graph as it was") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::recurrent_test

@@ -12,8 +12,7 @@
 #include "weft/io/npy.hpp"
 #include "weft/ops/common/elements.hpp"
 
-using namespace weft;
-using namespace weft::test;
+namespace weft::test::models_test {
 
 namespace {
 
@@ -109,3 +108,5 @@ TEST_CASE("A model exported for one image takes a batch", "[cpu]") {
     CHECK(difference({detail::data_as(rows) + row * alone.info().bytes(), alone.info()}, alone).empty());
   }
 }
+
+}  // namespace weft::test::models_test

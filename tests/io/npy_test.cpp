@@ -7,7 +7,7 @@
 
 #include "support/catch.hpp"
 
-namespace weft::test {
+namespace weft::test::npy_test {
 namespace {
 
 using namespace std::string_literals;
@@ -124,4 +124,4 @@ TEST_CASE("A file is written whole or not at all") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::npy_test

@@ -15,8 +15,7 @@
 #include "support/random.hpp"
 #include "weft/io/tflite/model.hpp"
 
-using namespace weft;
-using namespace weft::test;
+namespace weft::test::tflite_test {
 
 namespace {
 
@@ -120,3 +119,5 @@ TEST_CASE("Damaged small models end in a result or an error") {
 TEST_CASE("Damaged models of every size end in a result or an error", "[.thorough]") {
   check_damaged_copies(60, detail::range_of<std::int64_t>.max);
 }
+
+}  // namespace weft::test::tflite_test

@@ -11,10 +11,10 @@
 #include "weft/opencl/launch.hpp"
 #include "weft/ops/common/quantized_arithmetic.hpp"
 
+namespace weft::test::context_test {
 namespace {
 
-using namespace weft;
-using namespace weft::detail;
+using namespace detail;
 
 constexpr KernelSource probes{"probes", R"(
 kernel void add(INPUT(x), OUTPUT(y), int count, float amount) {
@@ -176,3 +176,5 @@ TEST_CASE("a program that does not build raises its log, and leaves the launch u
   const bool works = adds(std::move(launch), 1);
   CHECK(works);
 }
+
+}  // namespace weft::test::context_test

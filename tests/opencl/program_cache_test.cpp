@@ -10,10 +10,10 @@
 #include "support/temporary_folder.hpp"
 #include "weft/opencl/launch.hpp"
 
+namespace weft::test::program_cache_test {
 namespace {
 
-using namespace weft;
-using namespace weft::detail;
+using namespace detail;
 namespace fs = std::filesystem;
 
 constexpr KernelSource answer{"answer",
@@ -42,7 +42,7 @@ constexpr Counts loaded{0, 1};
 }  // namespace
 
 TEST_CASE("a second start builds nothing, and a damaged or stale entry costs one build") {
-  const test::TemporaryFolder temporary;
+  const TemporaryFolder temporary;
   const fs::path folder = temporary.path() / "made on demand";
   CHECK(start(folder) == built);
   CHECK(start(folder) == loaded);
@@ -64,13 +64,13 @@ TEST_CASE("a second start builds nothing, and a damaged or stale entry costs one
 }
 
 TEST_CASE("a cache that cannot be written changes nothing") {
-  const test::TemporaryFolder temporary;
+  const TemporaryFolder temporary;
   write_file(temporary.path() / "file", "");
   CHECK(start(temporary.path() / "file" / "cache") == built);
 }
 
 TEST_CASE("a program is saved only after it has run, at the latest when its context ends") {
-  const test::TemporaryFolder temporary;
+  const TemporaryFolder temporary;
   {
     Launch launch(OpenCL({.cache_dir = temporary.path()}));
     launch.select(answer, "answer", {{"ANSWER", 42}});
@@ -83,7 +83,7 @@ TEST_CASE("a program is saved only after it has run, at the latest when its cont
 }
 
 TEST_CASE("no cut of an entry is taken for a binary") {
-  const test::TemporaryFolder temporary;
+  const TemporaryFolder temporary;
   const BinaryStore store(temporary.path());
   REQUIRE(store.save("a\nkey", "a\nbinary"));
   CHECK(store.load("a\nkey") == "a\nbinary");
@@ -97,7 +97,7 @@ TEST_CASE("no cut of an entry is taken for a binary") {
 }
 
 TEST_CASE("writers that share a folder never show a reader half an entry") {
-  const test::TemporaryFolder temporary;
+  const TemporaryFolder temporary;
   const std::array binaries{std::string(100'000, 'a'), std::string(50'000, 'b')};
   std::atomic<int> faults = 0;
   const auto write_and_read = [&](const std::string& binary) {
@@ -113,3 +113,5 @@ TEST_CASE("writers that share a folder never show a reader half an entry") {
   CHECK(faults == 0);
   CHECK(files_in(temporary.path()).size() == 1);
 }
+
+}  // namespace weft::test::program_cache_test

@@ -9,10 +9,10 @@
 #include "weft/opencl/kernels/convolution.hpp"
 #include "weft/opencl/tuning_file.hpp"
 
+namespace weft::test::tuner_test {
 namespace {
 
-using namespace weft;
-using namespace weft::detail;
+using namespace detail;
 
 constexpr KernelSource copies{"copies", R"(
 kernel void slow(INPUT(x), OUTPUT(y)) {
@@ -110,7 +110,7 @@ TEST_CASE("a tuned convolution gives the right result") {
 }
 
 TEST_CASE("a tuning file keeps what was saved, and what it held before") {
-  const test::TemporaryFolder temporary;
+  const TemporaryFolder temporary;
   const auto path = tuning_path(temporary.path() / "new");
   CHECK(load_tuning(path).empty());
   Tuning first;
@@ -127,7 +127,7 @@ TEST_CASE("a tuning file keeps what was saved, and what it held before") {
 }
 
 TEST_CASE("a damaged tuning file is reported and left untouched") {
-  const test::TemporaryFolder temporary;
+  const TemporaryFolder temporary;
   const auto path = tuning_path(temporary.path());
   const std::string start = R"({"format": "weft-tuning", "version": )";
   for (const std::string& damaged :
@@ -135,8 +135,10 @@ TEST_CASE("a damaged tuning file is reported and left untouched") {
         start + R"(1, "devices": {"d": 3}})",
         start + R"(1, "devices": {"d": {"p": {"variant": 1, "level": "rapid"}}}})"}) {
     write_file(path, damaged);
-    CHECK_THROWS_WITH(load_tuning(path), test::mentions(path.string()));
+    CHECK_THROWS_WITH(load_tuning(path), mentions(path.string()));
     CHECK_THROWS_AS(save_tuning({}, path), FileError);
     CHECK(read_file(path) == damaged);
   }
 }
+
+}  // namespace weft::test::tuner_test

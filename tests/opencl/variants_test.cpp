@@ -14,10 +14,10 @@
 #include "weft/opencl/kernels/batch_matmul.hpp"
 #include "weft/opencl/kernels/bottleneck.hpp"
 
+namespace weft::test::variants_test {
 namespace {
 
-using namespace weft;
-using namespace weft::detail;
+using namespace detail;
 using enum DataType;
 
 struct Stage {
@@ -34,7 +34,7 @@ class Case {
       : operation_(params),
         factory_(find_factory<Params, OpenCL>(type)),
         name_(text(operation_.name(), ' ', type, inputs)) {
-    test::Random random(static_cast<std::uint64_t>(inputs[0].size()));
+    Random random(static_cast<std::uint64_t>(inputs[0].size()));
     std::vector<TensorInfo> infos;
     for (const Shape& shape : inputs)
       inputs_.push_back(random.tensor(infos.emplace_back(random.info(type, shape))));
@@ -62,7 +62,7 @@ class Case {
     Operator<OpenCL> op(gpu, operation_, expected_.type(), weight_views(), factory_);
     op(inputs, outputs);
     const std::string mismatch =
-        test::difference(gpu.download(outputs[0]), expected_, test::same_bytes_if_integer(expected_.info()));
+        difference(gpu.download(outputs[0]), expected_, same_bytes_if_integer(expected_.info()));
     INFO(name_ << ", " << op.variant() << (aligned ? "" : ", unaligned") << ": " << mismatch);
     CHECK(mismatch.empty());
     return std::string(op.variant());
@@ -80,20 +80,20 @@ class Case {
 };
 
 void force(const std::string& variant) {
-  test::gpu().runtime().tuner.tuning.set(device_identity(test::gpu().device()), any_problem, {variant});
+  gpu().runtime().tuner.tuning.set(device_identity(gpu().device()), any_problem, {variant});
 }
 
 /// A 3x3 convolution with a residual, whose rows, columns and steps each end in the middle of a block.
 Case residual_case(DataType type) {
   const ResidualConv2dParams params{{.padding = Padding::same, .activation = {.min = -3}},
-                                    {test::Random(1).quantization(type, 4), Clamp::relu6()}};
-  if (test::briefly()) return {params, type, {{1, 3, 7, 16}, {1, 3, 7, 20}}, {{{20, 3, 3, 16}, 20}}};
+                                    {Random(1).quantization(type, 4), Clamp::relu6()}};
+  if (briefly()) return {params, type, {{1, 3, 7, 16}, {1, 3, 7, 20}}, {{{20, 3, 3, 16}, 20}}};
   return {params, type, {{2, 9, 11, 48}, {2, 9, 11, 132}}, {{{132, 3, 3, 48}, 132}}};
 }
 
 /// The modes of the GEMM that `residual_case` does not reach.
 std::vector<Case> other_modes(DataType type) {
-  if (test::briefly()) {
+  if (briefly()) {
     return {{FullyConnectedParams{}, type, {{7, 80}}, {{{12, 80}, 12}}},
             {Conv3dParams{.padding = Padding::same, .groups = 2},
              type,
@@ -120,8 +120,8 @@ std::vector<Case> other_modes(DataType type) {
 
 std::vector<GemmVariant> variants_for(DataType type) {
   const Filter filter = Filter::outputs_first(4, {1, 3, 3}, 16);
-  const SumFormat format = gemm_format(test::gpu(), type, filter, AnyTensor(TensorInfo{type, {1}}), false);
-  return gemm_variants(test::gpu(), format, DeviceWinograd::suits(filter, format));
+  const SumFormat format = gemm_format(gpu(), type, filter, AnyTensor(TensorInfo{type, {1}}), false);
+  return gemm_variants(gpu(), format, DeviceWinograd::suits(filter, format));
 }
 
 /// Runs the variants, and of those that `kind` does not tell apart only the last.
@@ -153,7 +153,7 @@ void check_depthwise(DataType type, int kernel, int stride, std::span<const Dept
 
 /// Runs a MobileNet block with the depthwise convolution on its own, and inside each kind of GEMM.
 void check_bottleneck(DataType type, int kernel, int stride) {
-  test::Random random(2);
+  Random random(2);
   const BottleneckParams params{
       .expand = Conv2dParams{.activation = Clamp::relu6()},
       .expanded = random.quantization(type),
@@ -231,3 +231,5 @@ TEST_CASE("every variant matches Reference", "[.][every-variant]") {
     DYNAMIC_SECTION(to_string(type)) { check_every_variant(type); }
   }
 }
+
+}  // namespace weft::test::variants_test

@@ -24,7 +24,7 @@
 #include "weft/opencl/kernels/map.hpp"
 #endif
 
-namespace weft::test {
+namespace weft::test::broadcast_map_test {
 namespace {
 
 constexpr std::array comparisons{ComparisonKind::equal,   ComparisonKind::not_equal,
@@ -306,4 +306,4 @@ TEST_CASE("broadcast maps refuse what they cannot do") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::broadcast_map_test

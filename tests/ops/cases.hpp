@@ -15,6 +15,7 @@
 #include "support/catch.hpp"
 #include "support/conformance.hpp"
 #include "support/random.hpp"
+#include "weft/ops/common/elements.hpp"
 
 namespace weft::test {
 

@@ -17,8 +17,7 @@
 #include "weft/opencl.hpp"
 #endif
 
-using namespace weft;
-using namespace weft::test;
+namespace weft::test::convolution_test {
 using detail::Index;
 using detail::text;
 
@@ -412,3 +411,5 @@ TEST_CASE("A convolution refuses what does not fit, and says why") {
                     mentions("the output has the shape [1, 1, 1, 4], expected [1, 2, 1, 4]"));
   CHECK(output(0, 0, 0, 0) == 7);
 }
+
+}  // namespace weft::test::convolution_test

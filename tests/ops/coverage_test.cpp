@@ -7,7 +7,7 @@
 #include "support/shared.hpp"
 #include "weft/core/file.hpp"
 
-namespace weft::test {
+namespace weft::test::coverage_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -41,4 +41,4 @@ TEST_CASE("Some test loads each file of conformance cases") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::coverage_test

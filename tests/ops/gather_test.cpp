@@ -14,7 +14,7 @@
 #include "weft/opencl/kernels/gather.hpp"
 #endif
 
-namespace weft::test {
+namespace weft::test::gather_test {
 namespace {
 
 using Floats = Tensor<float>;
@@ -127,4 +127,4 @@ TEST_CASE("Gathers refuse wrong shapes and types") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::gather_test

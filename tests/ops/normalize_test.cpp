@@ -15,7 +15,7 @@
 #include "weft/opencl/kernels/normalize.hpp"
 #endif
 
-namespace weft::test {
+namespace weft::test::normalize_test {
 namespace {
 
 using Floats = Tensor<float>;
@@ -214,4 +214,4 @@ TEST_CASE("Softmax and the normalisations refuse wrong parameters and shapes") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::normalize_test

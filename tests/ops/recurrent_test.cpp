@@ -14,7 +14,7 @@
 #include "weft/opencl/kernels/recurrent.hpp"
 #endif
 
-namespace weft::test {
+namespace weft::test::recurrent_test {
 namespace {
 
 using SequenceParams = UnidirectionalSequenceLstmParams;
@@ -394,4 +394,4 @@ TEST_CASE("parameters and tensors that do not suit an LSTM are refused") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::recurrent_test

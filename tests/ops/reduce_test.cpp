@@ -18,7 +18,7 @@
 #include "weft/opencl/kernels/reduce.hpp"
 #endif
 
-namespace weft::test {
+namespace weft::test::reduce_test {
 namespace {
 
 using Floats = Tensor<float>;
@@ -346,4 +346,4 @@ TEST_CASE("Reductions and pooling refuse wrong parameters, shapes and types") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::reduce_test

@@ -7,7 +7,7 @@
 #include "weft/opencl/kernels/resize.hpp"
 #endif
 
-namespace weft::test {
+namespace weft::test::resize_test {
 namespace {
 
 using Floats = Tensor<float>;
@@ -85,4 +85,4 @@ TEST_CASE("Resize takes empty tensors, and refuses wrong parameters and shapes")
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::resize_test

@@ -34,7 +34,7 @@
 #include "weft/opencl/kernels/strided_copy.hpp"
 #endif
 
-namespace weft::test {
+namespace weft::test::strided_copy_test {
 namespace {
 
 using Ints = Tensor<std::int32_t>;
@@ -450,4 +450,4 @@ TEST_CASE("The strided-copy operators refuse what they cannot do") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::strided_copy_test

@@ -28,7 +28,7 @@
 #include "weft/opencl/kernels/map.hpp"
 #endif
 
-namespace weft::test {
+namespace weft::test::unary_map_test {
 namespace {
 
 using Kind = ActivationKind;
@@ -339,4 +339,4 @@ TEST_CASE("unary maps refuse what they cannot do") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::unary_map_test

@@ -13,7 +13,7 @@
 #include "weft/ops/abs.hpp"
 #include "weft/ops/reference.hpp"
 
-namespace weft::test {
+namespace weft::test::profile_test {
 namespace {
 
 namespace tracing = detail::tracing;
@@ -425,4 +425,4 @@ TEST_CASE("The layer table gives each layer's share and rate") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::profile_test

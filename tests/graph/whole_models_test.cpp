@@ -9,7 +9,7 @@
 #include "weft/core/file.hpp"
 #include "weft/io/dot.hpp"
 
-namespace weft::test {
+namespace weft::test::whole_models_test {
 namespace {
 
 /// The SVG that Graphviz makes of some DOT.
@@ -73,4 +73,4 @@ TEST_CASE("float models give nearly the same results in fp16") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::whole_models_test

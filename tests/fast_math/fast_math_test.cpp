@@ -10,7 +10,7 @@
 #include "weft/cpu/activation.hpp"
 #include "weft/cpu/exp.hpp"
 
-namespace weft::test {
+namespace weft::test::fast_math_test {
 namespace {
 
 bool is_near(float found, float wanted) {
@@ -51,4 +51,4 @@ TEST_CASE("exp is finite up to the largest float under -ffast-math") {
 }
 
 }  // namespace
-}  // namespace weft::test
+}  // namespace weft::test::fast_math_test
