@@ -42,7 +42,9 @@ double calls_per_second(
 
 auto peak_loop(Isa isa, DataType type) {
   if (!detail::is_8bit(type)) return WEFT_FOR_ISA(isa, float_peak_loop);
-#if !WEFT_X86
+#if WEFT_X86
+  if (isa == Isa::avx512_vnni) return &detail::avx512::peak_loop<detail::avx512::VnniByteDot>;
+#else
   if (isa >= Isa::neon_dot) return &detail::baseline::peak_loop<detail::baseline::SignedDot>;
 #endif
   return WEFT_FOR_ISA(isa, byte_peak_loop);

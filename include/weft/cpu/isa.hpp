@@ -15,23 +15,27 @@ namespace weft::inline v1 {
 /// An instruction set for which weft has kernels. Each includes those before it on its architecture.
 enum class Isa : std::uint8_t {
   sse2,
-  avx2,    ///< With FMA and F16C.
-  avx512,  ///< F, BW, DQ, VL and VNNI.
+  avx2,         ///< With FMA and F16C.
+  avx512,       ///< F, BW, DQ and VL.
+  avx512_vnni,  ///< With the 8-bit and 16-bit dot products.
   neon,
   neon_dot,   ///< With the 8-bit dot product.
   neon_i8mm,  ///< With the 8-bit matrix product too.
 };
 
 constexpr std::string_view to_string(Isa isa) {
-  constexpr std::array names{"sse2", "avx2", "avx512", "neon", "neon_dot", "neon_i8mm"};
+  constexpr std::array names{"sse2", "avx2", "avx512", "avx512_vnni", "neon", "neon_dot", "neon_i8mm"};
   return names[static_cast<std::size_t>(isa)];
 }
 
 namespace detail {
 
 /// The instruction sets of the architecture that this program is built for, slowest first.
-inline constexpr auto isa_ladder = WEFT_X86 ? std::array{Isa::sse2, Isa::avx2, Isa::avx512}
-                                            : std::array{Isa::neon, Isa::neon_dot, Isa::neon_i8mm};
+#if WEFT_X86
+inline constexpr std::array isa_ladder{Isa::sse2, Isa::avx2, Isa::avx512, Isa::avx512_vnni};
+#else
+inline constexpr std::array isa_ladder{Isa::neon, Isa::neon_dot, Isa::neon_i8mm};
+#endif
 
 /// The position on the ladder of the instruction set with this name, which `source` gave.
 inline int isa_level(std::string_view name, std::string_view source) {

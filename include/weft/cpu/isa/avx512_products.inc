@@ -7,12 +7,24 @@ inline constexpr std::array tile_rows{8, 8, 8, 6};
 
 struct WordDot : IntegerDot<std::int16_t, std::int16_t> {
   WEFT_INLINE static Ints add(Ints sum, Ints input, Ints weights) {
+    const __m512i pairs = _mm512_madd_epi16(__m512i(input), __m512i(weights));
+    __asm__("vpaddd %0, %1, %0" : "+v"(sum) : "v"(pairs));
+    return sum;
+  }
+};
+
+using ByteDot = WordDot;
+
+// For `Isa::avx512_vnni`.
+
+struct VnniWordDot : IntegerDot<std::int16_t, std::int16_t> {
+  WEFT_INLINE static Ints add(Ints sum, Ints input, Ints weights) {
     __asm__("vpdpwssd {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(input), "v"(weights));
     return sum;
   }
 };
 
-struct ByteDot : IntegerDot<std::uint8_t, std::int8_t> {
+struct VnniByteDot : IntegerDot<std::uint8_t, std::int8_t> {
   WEFT_INLINE static Ints add(Ints sum, Ints input, Ints weights) {
     __asm__("vpdpbusd {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(input), "v"(weights));
     return sum;

@@ -39,9 +39,9 @@ inline int detect_isa_level() {
 
   if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) == 0) return 0;
   if (!has_all(saved, ymm_state) || !has_all(ebx, bit_AVX2 | bit_BMI2)) return 0;
-  const bool avx512 =
-      has_all(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL) && has_all(ecx, bit_AVX512VNNI);
-  return avx512 && has_all(saved, zmm_state) ? 2 : 1;
+  if (!has_all(saved, zmm_state) || !has_all(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL))
+    return 1;
+  return has_all(ecx, bit_AVX512VNNI) ? 3 : 2;
 }
 
 /// Tells the core that this thread is spinning.

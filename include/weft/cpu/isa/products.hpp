@@ -11,7 +11,7 @@
 //
 // Where an instruction can pick its input from a lane, `load_group(p)` fetches the inputs of `group` steps
 // at once and `add<Step>` uses one of them. `WordDot` exists everywhere, and `ByteDot` is the fastest for
-// 8-bit data.
+// 8-bit data that needs no extension.
 //
 // A dot that depthwise kernels can use has `interleave(rows)`, which puts a byte of each of three rows in
 // each lane, and `add_lanes`, which takes a different input in each lane.

@@ -70,13 +70,12 @@
 #endif
 
 #define WEFT_AVX2_BEGIN WEFT_TARGET_BEGIN("avx2,fma,f16c,bmi2")
-#define WEFT_AVX512_BEGIN \
-  WEFT_TARGET_BEGIN("avx2,fma,f16c,bmi2,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")
+#define WEFT_AVX512_BEGIN WEFT_TARGET_BEGIN("avx2,fma,f16c,bmi2,avx512f,avx512bw,avx512dq,avx512vl")
 
 /// The value of a name from an `.inc` file, in the namespace of an instruction set.
 #if WEFT_X86
 #define WEFT_FOR_ISA(isa, ...)                                        \
-  ((isa) == ::weft::Isa::avx512 ? ::weft::detail::avx512::__VA_ARGS__ \
+  ((isa) >= ::weft::Isa::avx512 ? ::weft::detail::avx512::__VA_ARGS__ \
    : (isa) == ::weft::Isa::avx2 ? ::weft::detail::avx2::__VA_ARGS__   \
                                 : ::weft::detail::baseline::__VA_ARGS__)
 #else

@@ -107,6 +107,7 @@ DepthwiseRoutine choose_depthwise(Isa isa, const DepthwiseShape& shape) {
   // Few channels take a narrower vector, which they can fill.
   if (shape.channels < avx512::lanes)
     isa = std::min(isa, shape.channels < avx2::lanes ? Isa::sse2 : Isa::avx2);
+  if (isa == Isa::avx512_vnni) return avx512::depthwise_routine<T, avx512::VnniByteDot>(shape);
 #else
   if (isa != Isa::neon) return baseline::depthwise_routine<T, baseline::SignedDot>(shape);
 #endif

@@ -99,7 +99,13 @@ namespace weft::inline v1::detail {
 template <class T>
 const GemmKernels& gemm_kernels(Isa isa) {
   using Kind = std::conditional_t<sizeof(T) == 1, std::uint8_t, T>;
-#if !WEFT_X86
+#if WEFT_X86
+  if constexpr (sizeof(T) == 1) {
+    if (isa == Isa::avx512_vnni) return avx512::byte_kernels<avx512::VnniByteDot>;
+  } else if constexpr (std::same_as<T, std::int16_t>) {
+    if (isa == Isa::avx512_vnni) return avx512::word_kernels<avx512::VnniWordDot>;
+  }
+#else
   if constexpr (sizeof(T) == 1) {
     if (isa == Isa::neon_i8mm) return baseline::byte_kernels<baseline::PairedDot>;
     if (isa == Isa::neon_dot) return baseline::byte_kernels<baseline::SignedDot>;

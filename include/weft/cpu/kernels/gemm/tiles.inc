@@ -255,6 +255,9 @@ template <class Dot>
 inline constexpr GemmKernels byte_kernels = describe<Dot>("gemm 8-bit", all_widths<Dot, ByteEpilogue>,
                                                           two_widths<Dot, SumEpilogue>);
 
+template <class Dot>
+inline constexpr GemmKernels word_kernels = describe<Dot>("gemm 16-bit", {}, two_widths<Dot, SumEpilogue>);
+
 template <class T>
 const GemmKernels& kernels_for() {
   if constexpr (std::same_as<T, float>) {
@@ -266,9 +269,7 @@ const GemmKernels& kernels_for() {
         describe<FloatDot>("gemm half", two_widths<FloatDot, FloatEpilogue<T>>);
     return kernels;
   } else if constexpr (sizeof(T) == 2) {
-    using Dot = std::conditional_t<sizeof(T) == 2, WordDot, T>;
-    static constexpr GemmKernels kernels = describe<Dot>("gemm 16-bit", {}, two_widths<Dot, SumEpilogue>);
-    return kernels;
+    return word_kernels<std::conditional_t<sizeof(T) == 2, WordDot, T>>;
   } else {
     return byte_kernels<std::conditional_t<sizeof(T) == 1, ByteDot, T>>;
   }
