@@ -109,11 +109,15 @@ inline std::vector<std::string> cache_seeds() {
   return {detail::read_file(cache_entry())};
 }
 
+/// A fuzzer can learn a checksum from the comparison, so it may write a sound entry for another binary.
 inline bool read_cache_entry(const std::string& file) {
   detail::write_in_place(cache_entry(), file);
   const std::string binary = detail::BinaryStore(scratch_folder()).load(cache_key);
-  promise(binary.empty() || binary == cached_binary, "a damaged binary was taken");
-  return !binary.empty();
+  if (binary.empty()) return false;
+  std::filesystem::remove(cache_entry());
+  detail::BinaryStore(scratch_folder()).save(cache_key, binary);
+  promise(detail::read_file(cache_entry()) == file, "a damaged binary was taken");
+  return true;
 }
 
 inline constexpr std::array<Parser, 4> parsers{{{"npy", npy_seeds, read_npy},
