@@ -20,26 +20,6 @@ namespace {
 
 using detail::Index;
 
-/// The best of a few timings of `work`, in calls per second. `finish` waits for the calls made so far.
-double calls_per_second(
-    FunctionRef<void()> work, FunctionRef<void()> finish = [] {}) {
-  constexpr double least_seconds = 0.01;
-  constexpr int timings = 5;
-  const auto seconds = [&](Index calls) {
-    const auto start = std::chrono::steady_clock::now();
-    for (Index call = 0; call < calls; ++call) work();
-    finish();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
-  seconds(1);
-  Index calls = 1;
-  while (seconds(calls) < least_seconds) calls *= 2;
-  double best = 0;
-  for (int timing = 0; timing < timings; ++timing)
-    best = std::max(best, static_cast<double>(calls) / seconds(calls));
-  return best;
-}
-
 auto peak_loop(Isa isa, DataType type) {
   if (!detail::is_8bit(type)) return WEFT_FOR_ISA(isa, float_peak_loop);
 #if WEFT_X86
@@ -68,6 +48,24 @@ kernel void multiply_add(OUTPUT(sums), float factor) {
 })"};
 
 }  // namespace
+
+double calls_per_second(FunctionRef<void()> work, FunctionRef<void()> finish) {
+  constexpr double least_seconds = 0.01;
+  constexpr int timings = 5;
+  const auto seconds = [&](Index calls) {
+    const auto start = std::chrono::steady_clock::now();
+    for (Index call = 0; call < calls; ++call) work();
+    finish();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  seconds(1);
+  Index calls = 1;
+  while (seconds(calls) < least_seconds) calls *= 2;
+  double best = 0;
+  for (int timing = 0; timing < timings; ++timing)
+    best = std::max(best, static_cast<double>(calls) / seconds(calls));
+  return best;
+}
 
 const Cpu& cpu() {
   const char* threads = std::getenv("WEFT_BENCH_THREADS");

@@ -19,6 +19,10 @@ const OpenCL* gpu();
 std::string describe(const Cpu& cpu);
 std::string describe(const OpenCL& gpu);
 
+/// The best of a few timings of `work`, in calls per second. `finish` waits for the calls made so far.
+double calls_per_second(
+    FunctionRef<void()> work, FunctionRef<void()> finish = [] {});
+
 /// Bytes read plus bytes written per second, by a plain copy that has this many of them. The size matters,
 /// because it decides which cache serves it. On a `Cpu` it is `memcpy` on each thread.
 double copy_bandwidth(const Cpu& cpu, std::size_t bytes);

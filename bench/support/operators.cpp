@@ -96,9 +96,21 @@ struct Device {
 struct Case {
   Subject subject;
   Problem problem;
-  /// The machine's peak or bandwidth, measured just after the first of those runs.
-  double limit = 0;
+  /// Of the machine's peak or bandwidth, measured just after the first of those runs.
+  double share = 0;
 };
+
+/// The best `rate` over the best `limit`, as they take turns: a shared machine's speed changes by the second.
+double share_of_limit(FunctionRef<double()> rate, FunctionRef<double()> limit) {
+  constexpr int turns = 3;
+  double best_rate = 0;
+  double best_limit = 0;
+  for (int turn = 0; turn < turns; ++turn) {
+    best_rate = std::max(best_rate, rate());
+    best_limit = std::max(best_limit, limit());
+  }
+  return best_rate / best_limit;
+}
 
 template <class Backend, class Place>
 void measure(benchmark::State& state, const Backend& backend, const Place& place,
@@ -122,15 +134,22 @@ void measure(benchmark::State& state, const Backend& backend, const Place& place
     place.wait();
   }
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-  const double calls_per_second = static_cast<double>(state.iterations()) / seconds.count();
+  const double calls = static_cast<double>(state.iterations()) / seconds.count();
 
   const bool computes = work.operations > 0;
-  if (bench.limit == 0)
-    bench.limit = computes ? arithmetic_peak(place.machine, type) : copy_bandwidth(place.machine, work.bytes);
-  const double rate = (computes ? work.operations : static_cast<double>(work.bytes)) * calls_per_second;
-  state.counters["bytes/s"] = static_cast<double>(work.bytes) * calls_per_second;
-  if (computes) state.counters["FLOP/s"] = rate;
-  state.counters[computes ? "%peak" : "%copy"] = 100 * rate / bench.limit;
+  const double amount = computes ? work.operations : static_cast<double>(work.bytes);
+  const auto rate = [&] {
+    return amount * calls_per_second([&] { op(inputs, outputs); }, [&] { place.wait(); });
+  };
+  const auto limit = [&] {
+    return computes ? arithmetic_peak(place.machine, type) : copy_bandwidth(place.machine, work.bytes);
+  };
+  constexpr double least_calls_for_turns = 10;  // a second, so that slow cases do not take minutes
+  if (bench.share == 0)
+    bench.share = calls < least_calls_for_turns ? amount * calls / limit() : share_of_limit(rate, limit);
+  state.counters["bytes/s"] = static_cast<double>(work.bytes) * calls;
+  if (computes) state.counters["FLOP/s"] = amount * calls;
+  state.counters[computes ? "%peak" : "%copy"] = 100 * bench.share;
   state.SetLabel(detail::text(describe(place.machine), ' ', op.variant()));
 }
 
