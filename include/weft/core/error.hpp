@@ -3,9 +3,9 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
-#include <type_traits>
 
 #include "weft/core/compiler.hpp"
 #include "weft/core/text.hpp"
@@ -62,19 +62,15 @@ template <class Kind>
 #endif
 }
 
-template <class Kind, class... Parts>
-[[noreturn]] WEFT_COLD void raise_text(const Parts&... parts) {
-  raise(Kind(text(parts...)));
+template <class Kind>
+[[noreturn]] WEFT_COLD void raise_text(std::initializer_list<TextPart> parts) {
+  raise(Kind(join_text(parts)));
 }
-
-/// Turns string literals into pointers, so that messages of every length share one instantiation.
-template <class Part>
-using MessagePart = std::conditional_t<std::is_array_v<Part>, std::decay_t<const Part>, Part>;
 
 /// Raises an error whose message is the `text` of the arguments.
 template <class Kind = InvalidArgument, class... Parts>
 [[noreturn]] WEFT_INLINE void fail(const Parts&... parts) {
-  raise_text<Kind, MessagePart<Parts>...>(parts...);
+  raise_text<Kind>({TextPart(parts)...});
 }
 
 /// Fails unless the condition holds. The message is built only then.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
+#include <span>
 #include <string>
 
 #include "weft/core/error.hpp"
@@ -63,22 +64,24 @@ class Shape {
 
   /// Adds an innermost dimension.
   void push_back(std::int64_t extent) {
-    detail::require(rank_ < max_rank, "Shape: found more dimensions than the limit of ", max_rank);
-    detail::require(extent >= 0, "Shape: dimension ", rank_, " is ", extent, ", expected at least 0");
+    if (rank_ >= max_rank || extent < 0) refuse(extent);
     extents_[rank_++] = extent;
   }
 
   bool operator==(const Shape&) const = default;
 
  private:
+  [[noreturn]] WEFT_COLD void refuse(std::int64_t extent) const {
+    detail::require(rank_ < max_rank, "Shape: found more dimensions than the limit of ", max_rank);
+    detail::fail("Shape: dimension ", rank_, " is ", extent, ", expected at least 0");
+  }
+
   std::array<std::int64_t, max_rank> extents_{};
   int rank_ = 0;
 };
 
 inline std::string to_string(const Shape& shape) {
-  std::string joined;
-  for (const std::int64_t extent : shape) joined += detail::text(joined.empty() ? "" : ", ", extent);
-  return "[" + joined + "]";
+  return detail::text(std::span<const std::int64_t>(shape.begin(), shape.end()));
 }
 
 /// The distance, in elements, between neighbours along each axis.
@@ -98,7 +101,7 @@ inline Strides dense_strides(const Shape& shape) {
 
 /// Fails unless the shape is within the limit, which also rules out overflow in any product of its
 /// dimensions. Returns the shape.
-inline const Shape& within_limits(const Shape& shape) {
+WEFT_NOINLINE inline const Shape& within_limits(const Shape& shape) {
   double product = 1;
   for (const Index extent : shape) {
     require(extent >= 0, "the shape ", shape, " has a negative dimension");

@@ -23,7 +23,7 @@ class TensorView {
   TensorView(T* data, const Shape& shape, Quantization quantization = {}) requires typed
       : TensorView(data, TensorInfo{data_type_of<T>, shape, std::move(quantization)}) {}
 
-  TensorView(T* data, TensorInfo info)
+  WEFT_NOINLINE TensorView(T* data, TensorInfo info)
       : data_(data),
         info_(std::move(info)),
         strides_(detail::dense_strides(detail::within_limits(info_.shape))) {

@@ -21,7 +21,7 @@ class BatchMatMulKernel {
     const Convolution conv = Op::product(params_, inputs[0].shape, inputs[1].shape);
     source_ = {conv.filter, 0, conv.filter.outputs};
     packed_->reshape(kernels_, source_, false, cpu_.allocator());
-    pass_.set_types(cpu_, inputs[0], outputs[0], {});
+    pass_.set_types(inputs[0], outputs[0], {});
     pass_.set_geometry(
         PassGeometry::dense_rows(conv.input.width(), conv.input.channels, conv.output.channels),
         cpu_.threads());
@@ -42,7 +42,7 @@ class BatchMatMulKernel {
       const Index right = broadcast_matrix(call.inputs[1].shape(), shape, index);
       if (std::exchange(packed_index, right) != right) {
         packed_->pack(source_, Op::matrix_at(call.inputs[1], right), {});
-        pass_.set_types(cpu_, call.inputs[0].info(), call.outputs[0].info(), {});
+        pass_.set_types(call.inputs[0].info(), call.outputs[0].info(), {});
       }
       const AnyConstView left =
           Op::matrix_at(call.inputs[0], broadcast_matrix(call.inputs[0].shape(), shape, index));
@@ -69,7 +69,7 @@ template <class T>
 struct Implementation<BatchMatMulParams, T, Cpu> {
   struct Kernel : BatchMatMulKernel {
     Kernel(const Cpu& cpu, const BatchMatMulParams& params, Weights /*weights*/)
-        : BatchMatMulKernel(cpu, params, gemm_kernels<T>(cpu.isa())) {}
+        : BatchMatMulKernel(cpu, params, gemm_kernels<T>(cpu.isa(), data_type_of<T>)) {}
   };
 };
 

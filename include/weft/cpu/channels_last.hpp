@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <type_traits>
 #include <vector>
 
 #include "weft/cpu/kernels/copy_plan.hpp"
@@ -8,7 +10,8 @@
 
 namespace weft::inline v1::detail {
 
-/// Channels-last copies of a call's tensors, in scratch.
+/// Channels-last copies of a call's tensors, in scratch. Their elements have the size of a `Word`.
+template <class Word>
 class ChannelsLastCopies {
  public:
   /// Places the copies after `scratch_bytes` of the kernel's own, and returns the size of it all.
@@ -19,8 +22,8 @@ class ChannelsLastCopies {
     copies_.reserve(tensors.inputs().size() + tensors.outputs().size());
     for (const ChannelsLastTensors::Transposition& item : tensors.transpositions()) {
       const TensorInfo& info = tensors.info(item);
-      copies_.push_back(
-          {item, CopyPlan(cpu.isa(), item.copy, info.type), layout.add(static_cast<Index>(info.bytes()))});
+      copies_.push_back({item, CopyPlan(cpu.isa(), word_cells<Word>, item.copy, info.type),
+                         layout.add(static_cast<Index>(info.bytes()))});
     }
     inputs_.resize(tensors.inputs().size());
     outputs_.resize(tensors.outputs().size());
@@ -67,7 +70,12 @@ class ChannelsLastCopies {
   std::vector<AnyView> outputs_;
 };
 
-template <class Kernel>
-using ChannelsLast = LayoutAdapter<Kernel, Cpu, ChannelsLastCopies>;
+template <class T>
+using WordOf = std::conditional_t<sizeof(T) == 1, std::uint8_t,
+                                  std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint32_t>>;
+
+/// For an operator whose inputs and outputs all hold `T`, of up to 32 bits.
+template <class Kernel, class T>
+using ChannelsLast = LayoutAdapter<Kernel, Cpu, ChannelsLastCopies<WordOf<T>>>;
 
 }  // namespace weft::inline v1::detail

@@ -7,7 +7,7 @@ namespace weft::inline v1::detail {
 
 template <class T>
 struct Implementation<Conv2dParams, T, Cpu> {
-  using Kernel = ChannelsLast<Conv2dKernel<T>>;
+  using Kernel = ChannelsLast<Conv2dKernel<T>, T>;
 };
 
 }  // namespace weft::inline v1::detail

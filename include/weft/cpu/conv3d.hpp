@@ -7,7 +7,7 @@ namespace weft::inline v1::detail {
 
 template <class T>
 struct Implementation<Conv3dParams, T, Cpu> {
-  using Kernel = ChannelsLast<ConvolutionKernel<Conv3dParams, T>>;
+  using Kernel = ChannelsLast<ConvolutionKernel<Conv3dParams, T>, T>;
 };
 
 }  // namespace weft::inline v1::detail

@@ -45,10 +45,11 @@ template <class T>
 struct Implementation<BottleneckParams, T, Cpu> {
   struct Kernel : Bottleneck {
     Kernel(const Cpu& cpu, const BottleneckParams& params, Weights weights)
-        : Bottleneck(cpu, params, weights,
-                     {gemm_kernels<T>(cpu.isa()),
-                      DepthwiseRowMaker::make<T>(cpu, params.depthwise, weights.subspan(2, 2)),
-                      ResidualAdder::of<T>(cpu.isa())}) {}
+        : Bottleneck(
+              cpu, params, weights,
+              {gemm_kernels<T>(cpu.isa(), weights[0].type()), gemm_kernels<T>(cpu.isa(), weights[4].type()),
+               DepthwiseRowMaker::make<T>(cpu, params.depthwise, weights.subspan(2, 2)),
+               ResidualAdder::of<T>(cpu.isa())}) {}
   };
 };
 

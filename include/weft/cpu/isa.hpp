@@ -20,11 +20,13 @@ enum class Isa : std::uint8_t {
   avx512_vnni,  ///< With the 8-bit and 16-bit dot products.
   neon,
   neon_dot,   ///< With the 8-bit dot product.
+  neon_fp16,  ///< With products of halves too, which are summed in float (FEAT_FHM).
   neon_i8mm,  ///< With the 8-bit matrix product too.
 };
 
 constexpr std::string_view to_string(Isa isa) {
-  constexpr std::array names{"sse2", "avx2", "avx512", "avx512_vnni", "neon", "neon_dot", "neon_i8mm"};
+  constexpr std::array names{"sse2", "avx2",     "avx512",    "avx512_vnni",
+                             "neon", "neon_dot", "neon_fp16", "neon_i8mm"};
   return names[static_cast<std::size_t>(isa)];
 }
 
@@ -34,7 +36,7 @@ namespace detail {
 #if WEFT_X86
 inline constexpr std::array isa_ladder{Isa::sse2, Isa::avx2, Isa::avx512, Isa::avx512_vnni};
 #else
-inline constexpr std::array isa_ladder{Isa::neon, Isa::neon_dot, Isa::neon_i8mm};
+inline constexpr std::array isa_ladder{Isa::neon, Isa::neon_dot, Isa::neon_fp16, Isa::neon_i8mm};
 #endif
 
 /// The position on the ladder of the instruction set with this name, which `source` gave.

@@ -8,7 +8,7 @@ namespace weft::inline v1::detail {
 
 template <class T>
 struct Implementation<ResizeParams, T, Cpu> {
-  using Kernel = ChannelsLast<ResizeKernel<T>>;
+  using Kernel = ChannelsLast<ResizeKernel<T>, T>;
 };
 
 }  // namespace weft::inline v1::detail

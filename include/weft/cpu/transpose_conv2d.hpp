@@ -7,7 +7,7 @@ namespace weft::inline v1::detail {
 
 template <class T>
 struct Implementation<TransposeConv2dParams, T, Cpu> {
-  using Kernel = ChannelsLast<ConvolutionKernel<TransposeConv2dParams, T>>;
+  using Kernel = ChannelsLast<ConvolutionKernel<TransposeConv2dParams, T>, T>;
 };
 
 }  // namespace weft::inline v1::detail

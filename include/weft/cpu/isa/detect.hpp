@@ -52,10 +52,14 @@ inline void spin_pause() { __builtin_ia32_pause(); }
 inline int detect_isa_level() {
 #if defined(__linux__)
   constexpr std::uint64_t dot_product = 1 << 20;     // HWCAP_ASIMDDP
+  constexpr std::uint64_t half_product = 1 << 23;    // HWCAP_ASIMDFHM
   constexpr std::uint64_t matrix_product = 1 << 13;  // HWCAP2_I8MM
   if (!has_all(getauxval(AT_HWCAP), dot_product)) return 0;
-  return has_all(getauxval(AT_HWCAP2), matrix_product) ? 2 : 1;
-#elif defined(__ARM_FEATURE_MATMUL_INT8)
+  if (!has_all(getauxval(AT_HWCAP), half_product)) return 1;
+  return has_all(getauxval(AT_HWCAP2), matrix_product) ? 3 : 2;
+#elif defined(__ARM_FEATURE_MATMUL_INT8) && defined(__ARM_FEATURE_FP16_FML)
+  return 3;
+#elif defined(__ARM_FEATURE_DOTPROD) && defined(__ARM_FEATURE_FP16_FML)
   return 2;
 #elif defined(__ARM_FEATURE_DOTPROD)
   return 1;

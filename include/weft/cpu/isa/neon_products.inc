@@ -47,21 +47,47 @@ struct WordDot {
 
 using ByteDot = WordDot;
 
-/// An instruction of three vector registers, by its encoding. Assemblers refuse the mnemonics of
-/// extensions that the user's flags lack, and target regions on Arm leak in g++ 12.
+/// An instruction by its encoding, operand 3, on the vector registers 0 to 2. Assemblers refuse the mnemonics
+/// of extensions that the user's flags lack, and target regions on Arm leak in g++ 12.
+#define WEFT_ENCODED                                                                               \
+  ".ifndef .Lweft_v0\n"                                                                            \
+  ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n" \
+  ".set .Lweft_v\\n, \\n\n"                                                                        \
+  ".endr\n"                                                                                        \
+  ".endif\n"                                                                                       \
+  ".inst %c3 | .Lweft_%0 | (.Lweft_%1 << 5) | (.Lweft_%2 << 16)"
+
 template <std::uint32_t Encoding>
 WEFT_INLINE Ints encoded(int32x4_t sum, int8x16_t first, int8x16_t second) {
-  __asm__(
-      ".ifndef .Lweft_v0\n"
-      ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
-      ".set .Lweft_v\\n, \\n\n"
-      ".endr\n"
-      ".endif\n"
-      ".inst %c3 | .Lweft_%0 | (.Lweft_%1 << 5) | (.Lweft_%2 << 16)"
-      : "+w"(sum)
-      : "w"(first), "w"(second), "i"(Encoding));
+  __asm__(WEFT_ENCODED : "+w"(sum) : "w"(first), "w"(second), "i"(Encoding));
   return sum;
 }
+
+/// For `Isa::neon_fp16`. The product of two halves is exact in float, so this gives the sums of `FloatDot`
+/// from half the memory, and no activation has to be widened first.
+struct HalfDot {
+  using Input = half;
+  using Weight = half;
+  using Sum = Floats;
+  static constexpr int depth = 1;
+  static constexpr int group = 4;
+
+  WEFT_INLINE static uint16x4_t load_weights(const half* weights) {
+    return load_unaligned<uint16x4_t>(weights);
+  }
+  WEFT_INLINE static uint16x4_t load_input(const half* input) { return vdup_n_u16(input->bits()); }
+  WEFT_INLINE static uint16x4_t load_group(const half* input) { return load_unaligned<uint16x4_t>(input); }
+
+  template <int Step = 0>
+  WEFT_INLINE static Floats add(Floats sum, uint16x4_t input, uint16x4_t weights) {
+    constexpr std::uint32_t fmlal_by_lane = 0x4f800000 | Step << 20;
+    float32x4_t result = sum;
+    __asm__ volatile(WEFT_ENCODED : "+w"(result) : "w"(weights), "x"(input), "i"(fmlal_by_lane));
+    return result;
+  }
+};
+
+#undef WEFT_ENCODED
 
 /// For `Isa::neon_dot`.
 struct SignedDot {

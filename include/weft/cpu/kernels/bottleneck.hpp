@@ -20,7 +20,8 @@ class Bottleneck {
  public:
   /// What depends on the element type.
   struct Kernels {
-    const GemmKernels& gemm;
+    const GemmKernels& expand;
+    const GemmKernels& project;
     DepthwiseRowMaker depthwise;
     ResidualAdder adder;
   };
@@ -29,9 +30,9 @@ class Bottleneck {
       : depthwise_(kernels.depthwise),
         cpu_(cpu),
         params_(params),
-        project_(pointwise(kernels.gemm, weights.last(2))),
+        project_(pointwise(kernels.project, weights.last(2))),
         adder_(kernels.adder) {
-    if (params.expand) expand_ = pointwise(kernels.gemm, weights.first(2));
+    if (params.expand) expand_ = pointwise(kernels.expand, weights.first(2));
     for (std::size_t index = 0; index < weights_.size(); ++index) weights_[index] = weights[index].info();
   }
 
@@ -49,8 +50,8 @@ class Bottleneck {
     input_channels_ = inputs[0].shape.back();
     output_channels_ = outputs[0].shape.back();
     depthwise_.plan(conv_, tensors.expanded, filtered, params_.depthwise.activation);
-    project_.set_types(cpu_, filtered, projected, params_.project.activation);
-    if (expand_) expand_->set_types(cpu_, inputs[0], tensors.expanded, params_.expand->activation);
+    project_.set_types(filtered, projected, params_.project.activation);
+    if (expand_) expand_->set_types(inputs[0], tensors.expanded, params_.expand->activation);
     choose_bands();
     lay_out_scratch();
   }
@@ -89,7 +90,7 @@ class Bottleneck {
   TensorInfo as_staged(TensorInfo info) const {
     const GemmKernels& kernels = project_.matrix().kernels();
     if (!is_8bit(kernels.input)) return info;
-    info.quantization = {info.quantization.scale_at(), Stager(cpu_.isa(), kernels, info).zero_point()};
+    info.quantization = {info.quantization.scale_at(), Stager(kernels, info).zero_point()};
     info.type = kernels.input;
     return info;
   }

@@ -27,10 +27,15 @@ class GemmConvolution {
     require<ResourceError>(Index{arrangement.phases[0]} * arrangement.phases[1] <= most_phases,
                            "TransposeConv2d: the strides are ", arrangement.phases,
                            ", expected a product of at most ", most_phases);
+    parts_ = std::vector<Part>(filter.groups * arrangement.phases[0] * arrangement.phases[1]);
+    auto part = parts_.begin();
     for (Index group = 0; group < filter.groups; ++group) {
       for (Index row = 0; row < arrangement.phases[0]; ++row) {
-        for (Index column = 0; column < arrangement.phases[1]; ++column)
-          add_part(kernels, filter, arrangement, weights, {.group = group, .phase = {0, row, column}});
+        for (Index column = 0; column < arrangement.phases[1]; ++column, ++part) {
+          part->group = group;
+          part->phase = {0, row, column};
+          pack_part(kernels, filter, arrangement, weights, *part);
+        }
       }
     }
   }
@@ -42,7 +47,7 @@ class GemmConvolution {
       const PassGeometry geometry =
           conv.transposed ? phase_geometry(conv, part) : group_geometry(conv, part.group);
       part.idle = geometry.count[1] * geometry.count[2] == 0;
-      part.pass.set_types(cpu_, input, output, activation);
+      part.pass.set_types(input, output, activation);
       if (part.idle) continue;
       part.pass.set_geometry(geometry, cpu_.threads(), whole_pixels);
       worker_scratch_ = std::max(worker_scratch_, part.pass.worker_scratch());
@@ -50,6 +55,8 @@ class GemmConvolution {
   }
 
   std::size_t scratch_bytes() const { return static_cast<std::size_t>(worker_scratch_ * cpu_.threads()); }
+  /// Those of the first group and phase.
+  const GemmWeights& weights() const { return parts_[0].pass.weights(); }
   std::string_view variant() const { return parts_[0].pass.matrix().kernels().name; }
 
   /// `done`, which needs `whole_pixels` and no transposition, sees each band once all groups have written it.
@@ -73,18 +80,18 @@ class GemmConvolution {
     bool idle = false;
   };
 
-  void add_part(const GemmKernels& kernels, const Filter& filter, const Arrangement& arrangement,
-                Weights weights, Part part) {
+  void pack_part(const GemmKernels& kernels, const Filter& filter, const Arrangement& arrangement,
+                 Weights weights, Part& part) const {
     const Volume::Position steps{1, arrangement.phases[0], arrangement.phases[1]};
     for (std::size_t axis = 0; axis < steps.size(); ++axis)
       part.kernel[axis] = divide_up(filter.kernel[axis] - part.phase[axis], steps[axis]);
     const Volume own{.extents = part.kernel};
-    std::vector<Index> taps;
+    std::vector<Index> taps(own.pixels());
     for (Index index = 0; index < own.pixels(); ++index) {
       Volume::Position tap = own.position(index);
       for (std::size_t axis = 0; axis < steps.size(); ++axis)
         tap[axis] = part.phase[axis] + tap[axis] * steps[axis];
-      taps.push_back(Volume{.extents = filter.kernel}.pixel(tap));
+      taps[index] = Volume{.extents = filter.kernel}.pixel(tap);
     }
     if (arrangement.transposed) std::reverse(taps.begin(), taps.end());  // later taps meet earlier inputs
     const Index taps_per_run =
@@ -92,7 +99,6 @@ class GemmConvolution {
     const MatrixSource source{filter, part.group * filter.group_outputs(), filter.group_outputs(), taps,
                               taps_per_run};
     part.pass = GemmPass(GemmWeights::make(kernels, source, weights, false, cpu_.allocator()));
-    parts_.push_back(std::move(part));
   }
 
   static PassGeometry group_geometry(const Convolution& conv, Index group) {
@@ -143,7 +149,7 @@ const GemmKernels& compact_kernels(Isa isa, const TensorInfo& weights) {
     if (weights.type == DataType::int8 && weights.quantization.zero_point == 0)
       return hybrid_kernels<T>(isa, weights.shape.size());
   }
-  return gemm_kernels<T>(isa);
+  return gemm_kernels<T>(isa, weights.type);
 }
 
 /// The kernel of an operator of the implicit-GEMM family, on channels-last tensors.
@@ -164,14 +170,15 @@ class ConvolutionKernel {
     convolution_.run(call, done);
   }
   std::size_t scratch_bytes() const { return convolution_.scratch_bytes(); }
+  const GemmWeights& weights() const { return convolution_.weights(); }
   std::string_view variant() const { return convolution_.variant(); }
 
  private:
   static constexpr bool windowed = requires(Params params) { params.strides; };
 
-  static const GemmKernels& kernels(Isa isa, [[maybe_unused]] const TensorInfo& weights) {
+  static const GemmKernels& kernels(Isa isa, const TensorInfo& weights) {
     if constexpr (windowed) {
-      return gemm_kernels<T>(isa);
+      return gemm_kernels<T>(isa, weights.type);
     } else {
       return compact_kernels<T>(isa, weights);
     }

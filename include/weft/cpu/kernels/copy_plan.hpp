@@ -14,6 +14,18 @@ namespace weft::inline v1::detail {
 /// The bytes of copying that are worth handing to another thread.
 inline constexpr Index copy_grain_bytes = 64 * 1024;
 
+/// The loops among which a plan chooses: those for cells of one size, or `any_cells` of
+/// cpu/kernels/moves.hpp.
+struct CellLoops {
+  PlaneLoop (*plain)(Index cell, bool fills);
+  TransposeLoop (*transposing)(Isa isa, const Plane& plane);
+};
+
+template <class Word>
+inline constexpr CellLoops word_cells{
+    [](Index /*cell*/, bool /*fills*/) -> PlaneLoop { return copy_cells<ExactRun<sizeof(Word)>>; },
+    choose_transpose<Word>};
+
 /// A `StridedCopy` made ready to run on the host. Its contiguous run becomes the cell of a `Plane` of two
 /// more axes, and the plane is cut into blocks that fit the cache. Blocks are the unit of work.
 class CopyPlan {
@@ -24,7 +36,9 @@ class CopyPlan {
   enum class Source { tensor, pattern };
 
   /// The copy is not empty, and has its axes in the order of the target.
-  CopyPlan(Isa isa, const StridedCopy& copy, DataType type, Source source = Source::tensor) : outer_(copy) {
+  CopyPlan(Isa isa, const CellLoops& loops, const StridedCopy& copy, DataType type,
+           Source source = Source::tensor)
+      : outer_(copy) {
     const auto element = static_cast<Index>(size_of(type));
     const bool fills = source == Source::pattern;
     bytes_ = copy.size() * element;
@@ -39,7 +53,7 @@ class CopyPlan {
       columns_.step = copy_grain_bytes / element;
       loop_ = fills ? fill_row : copy_row;
     } else {
-      plan_cells(isa, run.extent * element, fills);
+      plan_cells(isa, loops, run.extent * element, fills);
     }
     rows_.divide(plane_.rows.extent);
     columns_.divide(plane_.columns.extent);
@@ -115,18 +129,17 @@ class CopyPlan {
     return axis;
   }
 
-  void plan_cells(Isa isa, Index cell, bool fills) {
+  void plan_cells(Isa isa, const CellLoops& loops, Index cell, bool fills) {
     plane_.cell = cell;
     plane_.columns = take(outer_.rank - 1);
     const int crossing = axis_closer_in_source();
     plane_.rows = take(crossing >= 0 ? crossing : outer_.rank - 1);
-    loop_ = fills && cell >= short_run_bytes
-                ? copy_cells<SteppedRun<0>>
-                : for_run_length(cell, []<class Run>(Run) -> PlaneLoop { return copy_cells<Run>; });
+    loop_ = loops.plain(cell, fills);
     if (crossing < 0) return fit_blocks(plane_.columns.extent);
     fit_blocks(std::max(crossing_columns, block_bytes / (cell * plane_.rows.extent)));
 
-    const TransposeLoop transpose = choose_transpose(isa, plane_);
+    if (plane_.rows.from_stride != cell || plane_.columns.to_stride != cell) return;
+    const TransposeLoop transpose = loops.transposing(isa, plane_);
     if (transpose.run == nullptr) return;
     loop_ = transpose.run;
     rows_ = {round_up(rows_.step, tiled_side), transpose.rows};

@@ -19,7 +19,7 @@ class MatrixProduct {
     const DataType sum = is_float(input.type)  ? DataType::float32
                          : is_8bit(input.type) ? DataType::int32
                                                : DataType::int64;
-    pass_.set_types(cpu, input, {sum}, {});
+    pass_.set_types(input, {sum}, {});
   }
 
   /// Enough for this many rows or fewer.

@@ -9,6 +9,21 @@
 
 namespace weft::inline v1::detail {
 
+inline constexpr CellLoops any_cells{[](Index cell, bool fills) -> PlaneLoop {
+                                       if (fills && cell >= short_run_bytes) return copy_cells<SteppedRun<0>>;
+                                       return for_run_length(
+                                           cell, []<class Run>(Run) -> PlaneLoop { return copy_cells<Run>; });
+                                     },
+                                     [](Isa isa, const Plane& plane) -> TransposeLoop {
+                                       switch (plane.cell) {
+                                         case 1: return choose_transpose<std::uint8_t>(isa, plane);
+                                         case 2: return choose_transpose<std::uint16_t>(isa, plane);
+                                         case 4: return choose_transpose<std::uint32_t>(isa, plane);
+                                         case 8: return choose_transpose<std::uint64_t>(isa, plane);
+                                         default: return {};
+                                       }
+                                     }};
+
 /// Runs any operator of the strided-copy family.
 ///
 /// The moves of a Pad or a Concat often take turns every few bytes of the output. So they advance together:
@@ -28,7 +43,7 @@ class MoveKernel {
     Index bytes = 0;
     for (const Move& move : planner_.list().moves()) {
       const auto source = move.input == Move::fill ? CopyPlan::Source::pattern : CopyPlan::Source::tensor;
-      steps_.push_back({CopyPlan(cpu_.isa(), move.copy, type, source), move.input, move.output});
+      steps_.push_back({CopyPlan(cpu_.isa(), any_cells, move.copy, type, source), move.input, move.output});
       bytes += steps_.back().plan.bytes();
     }
     take_turns_ = steps_.size() > 1 && std::any_of(steps_.begin(), steps_.end(),

@@ -96,7 +96,7 @@ class PoolingKernel {
 
 template <PoolingParams Params, class T>
 struct Implementation<Params, T, Cpu> {
-  using Kernel = ChannelsLast<PoolingKernel<Params, T>>;
+  using Kernel = ChannelsLast<PoolingKernel<Params, T>, T>;
 };
 
 }  // namespace weft::inline v1::detail

@@ -133,15 +133,4 @@ TransposeLoop choose_transpose(Isa isa, const Plane& plane) {
   return {};
 }
 
-inline TransposeLoop choose_transpose(Isa isa, const Plane& plane) {
-  if (plane.rows.from_stride != plane.cell || plane.columns.to_stride != plane.cell) return {};
-  switch (plane.cell) {
-    case 1: return choose_transpose<std::uint8_t>(isa, plane);
-    case 2: return choose_transpose<std::uint16_t>(isa, plane);
-    case 4: return choose_transpose<std::uint32_t>(isa, plane);
-    case 8: return choose_transpose<std::uint64_t>(isa, plane);
-    default: return {};
-  }
-}
-
 }  // namespace weft::inline v1::detail

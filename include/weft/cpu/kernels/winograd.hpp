@@ -31,29 +31,15 @@ class Winograd {
   /// Whether an output has the tiles to fill the micro-kernels, and few that are cut off.
   static bool pays(const Volume& output) { return output.height() >= 6 && output.width() >= 6; }
 
-  Winograd(const Cpu& cpu, Weights weights)
-      : cpu_(cpu), outputs_(weights[0].shape()[0]), inputs_(weights[0].shape()[3]), zeros_(inputs_) {
-    const std::vector<float> filter = real_values(weights[0]);
-    const Index stride =
-        outputs_ * inputs_ + max_lanes;  // so that the 16 fall into different sets of the cache
-    std::vector<float> matrices(points * stride);
-    for (Index output = 0; output < outputs_; ++output) {
-      for (Index input = 0; input < inputs_; ++input) {
-        const auto transformed = transform_filter(filter.data() + output * 9 * inputs_ + input);
-        WEFT_UNROLL
-        for (Index point = 0; point < points; ++point)
-          matrices[point * stride + output * inputs_ + input] = transformed[point];
-      }
-    }
-    const MatrixSource source{Filter::outputs_first(outputs_, {1, 1, 1}, inputs_), 0, outputs_};
-    const TensorInfo floats{DataType::float32, {outputs_, inputs_}};
-    for (Index point = 0; point < points; ++point) {
-      const std::array matrix{AnyConstView(matrices.data() + point * stride, floats), AnyConstView()};
-      gemms_[point] =
-          Gemm(GemmWeights::make(gemm_kernels<float>(cpu.isa()), source, matrix, false, cpu.allocator()));
-      gemms_[point].plan(floats, 0, floats, {});
-    }
-    biases_ = weights[1].info().present() ? real_values(weights[1]) : std::vector<float>(outputs_);
+  /// Starts from the filter as the implicit GEMM has packed it.
+  Winograd(const Cpu& cpu, const GemmWeights& filter)
+      : cpu_(cpu),
+        outputs_(filter.matrix.columns()),
+        inputs_(filter.matrix.run_length() / 3),
+        zeros_(inputs_),
+        biases_(filter.float_biases.begin(), filter.float_biases.begin() + outputs_),
+        gemm_(transform_filter(filter.matrix)) {
+    gemm_.plan({DataType::float32}, 0, {DataType::float32}, {});
   }
 
   void plan(const Convolution& conv, const Clamp& activation) {
@@ -116,19 +102,20 @@ class Winograd {
     return points * (matrix_stride(inputs_) + matrix_stride(outputs_)) + round_up(outputs_, max_lanes);
   }
 
-  std::array<float, points> transform_filter(const float* taps) const {
-    const auto line = [](double a, double b, double c) {
-      return std::array{a, (a + b + c) / 2, (a - b + c) / 2, c};
-    };
-    std::array<std::array<double, 4>, 3> rows{};
-    for (Index y = 0; y < 3; ++y)
-      rows[y] = line(taps[3 * y * inputs_], taps[(3 * y + 1) * inputs_], taps[(3 * y + 2) * inputs_]);
-    std::array<float, points> transformed{};
-    WEFT_UNROLL
-    for (Index point = 0; point < points; ++point)
-      transformed[point] =
-          static_cast<float>(line(rows[0][point % 4], rows[1][point % 4], rows[2][point % 4])[point / 4]);
-    return transformed;
+  /// The 16 matrices, as the runs of one. Its panels have the columns of the filter's.
+  std::shared_ptr<const GemmWeights> transform_filter(const PackedMatrix& filter) const {
+    const std::array<Index, points> runs{};
+    auto weights = std::make_shared<GemmWeights>();
+    weights->reshape(filter.kernels(),
+                     {Filter::outputs_first(outputs_, {1, 4, 4}, inputs_), 0, outputs_, runs}, false,
+                     cpu_.allocator());
+    const auto transform = WEFT_FOR_ISA(cpu_.isa(), winograd_filter<float>);
+    for (const PackedMatrix::Panel& panel : filter.panels()) {
+      transform(reinterpret_cast<const float*>(filter.weights(panel).data()),
+                reinterpret_cast<float*>(weights->matrix.weights(panel).data()),
+                inputs_ * panel.vectors * filter.kernels().lanes);
+    }
+    return weights;
   }
 
   /// The pixels of a square whose corner is `shift` before a tile's. Those outside are `outside`.
@@ -155,15 +142,18 @@ class Winograd {
   /// The jobs are all written before the first runs: one that is read at once stalls the processor for
   /// as long as a small product takes.
   void multiply(const float* transformed, float* products, Index rows) const {
-    const PackedMatrix& matrix = gemms_[0].matrix();
+    const PackedMatrix& matrix = gemm_.matrix();
     std::array<PanelJob, points> jobs;
     for (const PackedMatrix::Panel& panel : matrix.panels()) {
+      const std::span<const std::byte> weights = matrix.weights(panel);
+      const std::size_t bytes = weights.size() / points;
       for (Index point = 0; point < points; ++point) {
         const auto* input = reinterpret_cast<const std::byte*>(transformed + point * matrix_stride(inputs_));
         auto* output = reinterpret_cast<std::byte*>(products + point * matrix_stride(outputs_));
-        jobs[point] = gemms_[point].job({{input, inputs_ * Index{sizeof(float)}}, rows},
-                                        {output, outputs_ * Index{sizeof(float)}}, panel);
-        if (point + 1 < points) jobs[point].upcoming = gemms_[point + 1].matrix().weights(panel);
+        jobs[point] = gemm_.job({{input, inputs_ * Index{sizeof(float)}}, rows},
+                                {output, outputs_ * Index{sizeof(float)}}, panel);
+        jobs[point].weights += point * bytes;
+        if (point + 1 < points) jobs[point].upcoming = weights.subspan((point + 1) * bytes, bytes);
       }
       for (const PanelJob& job : jobs) matrix.kernel(panel)(job);
     }
@@ -196,7 +186,7 @@ class Winograd {
   Index inputs_;
   std::vector<float> zeros_;
   std::vector<float> biases_;
-  std::array<Gemm, points> gemms_;
+  Gemm gemm_;
   Convolution conv_;
   Clamp activation_;
 };
@@ -207,7 +197,7 @@ class WinogradOrGemm {
  public:
   WinogradOrGemm(const Cpu& cpu, const Conv2dParams& params, Weights weights)
       : params_(params), weights_(weights[0].info()), direct_(cpu, params, weights) {
-    if (Winograd::suits(params, weights_.shape)) winograd_.emplace(cpu, weights);
+    if (Winograd::suits(params, weights_.shape)) winograd_.emplace(cpu, direct_.weights());
   }
 
   void plan(Infos inputs, Infos outputs, bool whole_pixels = false) {

@@ -14,6 +14,33 @@ WEFT_INLINE void transform_products(Floats& a, Floats& b, Floats c, Floats d) {
   b = b - c - d;
 }
 
+/// Three taps, in all but `c`, become four.
+WEFT_INLINE void transform_taps(Floats a, Floats& b, Floats& c, Floats d) {
+  const Floats ends = a + d;
+  c = (ends - b) * broadcast(0.5F);
+  b = (ends + b) * broadcast(0.5F);
+}
+
+/// Turns 9 arrays of `size` weights, one for each tap, into 16.
+template <class T>
+void winograd_filter(const T* taps, T* points, Index size) {
+  for (Index offset = 0; offset < size; offset += lanes) {
+    Floats tile[4][4];
+    WEFT_UNROLL
+    for (int y = 0; y < 3; ++y) {
+      Floats(&line)[4] = tile[y + y / 2];
+      WEFT_UNROLL
+      for (int x = 0; x < 3; ++x) line[x + x / 2] = load(taps + (3 * y + x) * size + offset);
+      transform_taps(line[0], line[1], line[2], line[3]);
+    }
+    WEFT_UNROLL
+    for (int x = 0; x < 4; ++x) transform_taps(tile[0][x], tile[1][x], tile[2][x], tile[3][x]);
+    WEFT_UNROLL
+    for (int index = 0; index < 16; ++index)
+      store(points + index * size + offset, tile[index / 4][index % 4]);
+  }
+}
+
 /// Turns a 4x4 tile of pixels into one row of each of the 16 matrices.
 template <class T>
 void winograd_input(const std::array<const T*, 16>& pixels, Index channels, T* row, Index matrix_stride) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "weft/core/buffer.hpp"
+#include "weft/core/function_ref.hpp"
 #include "weft/core/strided_copy.hpp"
 #include "weft/ops/common/operation.hpp"
 
@@ -36,10 +37,11 @@ struct AddressRange {
 /// operator runs in place. Other views go through a buffer.
 class HostStaging {
  public:
+  using Run = FunctionRef<void(std::span<const AnyConstView>, std::span<const AnyView>)>;
+
   /// Calls `run(inputs, outputs)` on suitable views.
-  template <class Run>
   void call(const Rules& rules, const std::shared_ptr<Allocator>& allocator,
-            std::span<const AnyConstView> inputs, std::span<const AnyView> outputs, const Run& run) {
+            std::span<const AnyConstView> inputs, std::span<const AnyView> outputs, Run run) {
     std::size_t bytes = 0;
     for (const AnyConstView& input : inputs)
       bytes += staged_bytes(rules, input, needs_copy(rules, input, outputs));
@@ -47,20 +49,7 @@ class HostStaging {
     if (bytes == 0) return run(inputs, outputs);
 
     buffer_.reserve(bytes, allocator);
-    std::byte* next = buffer_.data();
-    const auto stage = [&](const TensorInfo& info) {
-      return AnyView(std::exchange(next, next + round_up(info.bytes(), cache_line)), info);
-    };
-    inputs_.assign(inputs.begin(), inputs.end());
-    outputs_.assign(outputs.begin(), outputs.end());
-    for (AnyConstView& input : inputs_) {
-      if (!needs_copy(rules, input, outputs)) continue;
-      const AnyView dense = stage(input.info());
-      copy_view(std::exchange(input, dense), dense);
-    }
-    for (AnyView& output : outputs_) {
-      if (!output.is_dense()) output = stage(output.info());
-    }
+    stage(rules, inputs, outputs);
     run(inputs_, outputs_);
     for (std::size_t index = 0; index < outputs.size(); ++index) {
       if (!outputs[index].is_dense()) copy_view(outputs_[index], outputs[index]);
@@ -68,19 +57,39 @@ class HostStaging {
   }
 
  private:
+  void stage(const Rules& rules, std::span<const AnyConstView> inputs, std::span<const AnyView> outputs) {
+    std::byte* next = buffer_.data();
+    const auto place = [&](const TensorInfo& info) {
+      return AnyView(std::exchange(next, next + round_up(info.bytes(), cache_line)), info);
+    };
+    inputs_.assign(inputs.begin(), inputs.end());
+    outputs_.assign(outputs.begin(), outputs.end());
+    for (AnyConstView& input : inputs_) {
+      if (!needs_copy(rules, input, outputs)) continue;
+      const AnyView dense = place(input.info());
+      copy_view(input, dense);
+      input = dense;
+    }
+    for (AnyView& output : outputs_) {
+      if (!output.is_dense()) output = place(output.info());
+    }
+  }
+
   static bool needs_copy(const Rules& rules, const AnyConstView& input, std::span<const AnyView> outputs) {
     if (!input.is_dense()) return true;
     const AddressRange read(input);
-    return std::any_of(outputs.begin(), outputs.end(), [&](const AnyView& output) {
+    for (const AnyView& output : outputs) {
       const AddressRange written(output);
-      return read.overlaps(written) && !(rules.in_place && read == written && input.size() == output.size());
-    });
+      if (read.overlaps(written) && !(rules.in_place && read == written && input.size() == output.size()))
+        return true;
+    }
+    return false;
   }
 
   template <class T>
   static std::size_t staged_bytes(const Rules& rules, const TensorView<T>& view, bool staged) {
-    require(view.data() != nullptr || view.size() == 0, rules.name, ": a tensor of the shape ", view.shape(),
-            " has a null pointer, expected memory");
+    require(view.data() != nullptr || view.info().bytes() == 0, rules.name, ": a tensor of the shape ",
+            view.shape(), " has a null pointer, expected memory");
     return staged ? round_up(view.info().bytes(), cache_line) : 0;
   }
 

@@ -54,13 +54,26 @@ class AnyKernel {
   virtual std::string_view variant() const = 0;
 };
 
+/// Constructs a kernel class, with the activations' type if it asks for it.
+template <class Kernel, class Backend, class Params>
+Kernel construct_kernel(const Backend& backend, const Params& params, Weights weights,
+                        [[maybe_unused]] DataType type) {
+  if constexpr (std::constructible_from<Kernel, const Backend&, const Params&, Weights, DataType>) {
+    return Kernel(backend, params, weights, type);
+  } else {
+    return Kernel(backend, params, weights);
+  }
+}
+
 template <class Kernel, class Backend>
 class KernelHolder final : public AnyKernel<Backend> {
  public:
-  explicit KernelHolder(Kernel kernel) : kernel_(std::move(kernel)) {}
+  template <class Params>
+  KernelHolder(const Backend& backend, const Params& params, Weights weights, DataType type)
+      : kernel_(construct_kernel<Kernel>(backend, params, weights, type)) {}
 
   std::unique_ptr<AnyKernel<Backend>> clone() const override {
-    return std::make_unique<KernelHolder>(kernel_);
+    return std::unique_ptr<AnyKernel<Backend>>(new KernelHolder(*this));
   }
 
   std::size_t plan(Infos inputs, Infos outputs) override {
@@ -79,16 +92,5 @@ class KernelHolder final : public AnyKernel<Backend> {
  private:
   Kernel kernel_;
 };
-
-/// Constructs a kernel class, with the activations' type if it asks for it.
-template <class Kernel, class Backend, class Params>
-Kernel construct_kernel(const Backend& backend, const Params& params, Weights weights,
-                        [[maybe_unused]] DataType type) {
-  if constexpr (std::constructible_from<Kernel, const Backend&, const Params&, Weights, DataType>) {
-    return Kernel(backend, params, weights, type);
-  } else {
-    return Kernel(backend, params, weights);
-  }
-}
 
 }  // namespace weft::inline v1::detail

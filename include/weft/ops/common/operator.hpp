@@ -29,8 +29,9 @@ using KernelFactory = std::unique_ptr<AnyKernel<Backend>> (*)(const Backend&, co
 template <class Kernel, class Params, class Backend>
 std::unique_ptr<AnyKernel<Backend>> make_kernel(const Backend& backend, const Operation& operation,
                                                 Weights weights, DataType type) {
-  return std::make_unique<KernelHolder<Kernel, Backend>>(
-      construct_kernel<Kernel>(backend, *operation.get_if<Params>(), weights, type));
+  // `make_unique` would compile one more kind of pointer for each kernel.
+  return std::unique_ptr<AnyKernel<Backend>>(
+      new KernelHolder<Kernel, Backend>(backend, *operation.get_if<Params>(), weights, type));
 }
 
 template <class Params, class T, class Backend>
@@ -49,16 +50,17 @@ class Operator {
            KernelFactory<Backend> factory)
       : backend_(std::move(backend)), operation_(std::move(operation)), type_(type) {
     const Span span(span_layer, SpanPhase::compilation, operation_.name());
-    std::vector<AnyTensor> copies;
-    std::vector<AnyConstView> dense;
+    record(weights, weights_);
     for (const AnyConstView& weight : weights) {
       require(weight.data() != nullptr || weight.info().bytes() == 0, operation_.name(),
               ": a weight tensor has a null pointer, expected memory");
-      require_indexable(weights_.emplace_back(weight.info()));
-      dense.push_back(weight.is_dense() ? weight : std::as_const(copies.emplace_back(weight)).view());
+      require_indexable(weight.info());
     }
-    Validator(operation_).check_setup(type_, weights_);
-    kernel_ = factory(backend_, operation_, dense, type_);
+    const Validator validator(operation_);
+    validator.check_setup(type_, weights_);
+    HostStaging().call(
+        validator.rules(), heap_allocator(), weights, {},
+        [&](Weights dense, auto /*outputs*/) { kernel_ = factory(backend_, operation_, dense, type_); });
   }
 
   /// Shares the packed weights, and starts without a plan.
@@ -129,8 +131,8 @@ class Operator {
   }
 
   static void record(const auto& views, std::vector<TensorInfo>& infos) {
-    infos.clear();
-    for (const auto& view : views) infos.push_back(view.info());
+    infos.resize(views.size());
+    for (std::size_t index = 0; index < infos.size(); ++index) infos[index] = views[index].info();
   }
 
   /// Whatever `limits()` allows, kernels count in 32 bits: along an axis on the host, and through a whole
@@ -148,9 +150,11 @@ class Operator {
     Validator(operation_).check_call({inputs_, weights_}, outputs_);
     Checker{operation_.name()}.type(inputs_.empty() ? outputs_[0] : inputs_[0], "the first tensor", type_);
     for (const TensorInfo& input : inputs_) require_indexable(input);
-    for (const TensorInfo& output : outputs_) require_indexable(output);
-    has_work_ = std::any_of(outputs_.begin(), outputs_.end(),
-                            [](const TensorInfo& output) { return output.shape.size() > 0; });
+    has_work_ = false;
+    for (const TensorInfo& output : outputs_) {
+      require_indexable(output);
+      has_work_ |= output.shape.size() > 0;
+    }
     return has_work_ ? kernel_->plan(inputs_, outputs_) : 0;
   }
 

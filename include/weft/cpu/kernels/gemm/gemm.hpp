@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "weft/cpu/kernels/gemm/packed_matrix.hpp"
+#include "weft/cpu/kernels/gemm/micro_kernels.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -34,13 +34,15 @@ struct GemmWeights {
     matrix.pack(source, weights);
     quantization = weights.quantization();
     if (!bias.info().present()) return;
-    const AnyConstView own(data_as(bias) + first_output * size_of(bias.type()),
-                           {bias.type(), {source.outputs}});
-    if (is_float(bias.type())) {
-      std::copy_n(centered_values<float>(own).begin(), source.outputs, float_biases.begin());
-    } else {
-      std::copy_n(centered_values<Index>(own).begin(), source.outputs, integer_biases.begin());
-    }
+    visit_type<FloatTypes::With<std::int32_t, std::int64_t>>(bias.type(), [&]<class T>(T) {
+      const T* const own = data_as<T>(bias) + first_output;
+      if constexpr (std::integral<T>) {
+        for (Index column = 0; column < source.outputs; ++column)
+          integer_biases[column] = Index{own[column]} - bias.quantization().zero_point;
+      } else {
+        std::copy_n(own, source.outputs, float_biases.begin());
+      }
+    });
   }
 
   static std::shared_ptr<const GemmWeights> make(const GemmKernels& kernels, const MatrixSource& source,
@@ -60,6 +62,7 @@ class Gemm {
   Gemm() = default;
   explicit Gemm(std::shared_ptr<const GemmWeights> weights) : weights_(std::move(weights)) {}
 
+  const GemmWeights& weights() const { return *weights_; }
   const PackedMatrix& matrix() const { return weights_->matrix; }
   IndexRange all_panels() const { return {0, std::ssize(matrix().panels())}; }
 
@@ -70,7 +73,7 @@ class Gemm {
     zero_point_ = zero_point;
     activation_ = activation;
     if (!is_float(output.type)) rounding_ = Rounding(output, activation);
-    if (matrix().kernels().weight == DataType::float32) return;
+    if (is_float(matrix().kernels().weight)) return;
     scales_.assign(matrix().padded_columns(), 0);
     offsets_.assign(matrix().padded_columns(), 0);
     for (Index column = 0; column < matrix().columns(); ++column) {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "weft/core/buffer.hpp"
-#include "weft/cpu/kernels/gemm/micro_kernels.hpp"
+#include "weft/cpu/kernels/gemm/panel_job.hpp"
 #include "weft/ops/common/convolution.hpp"
 
 namespace weft::inline v1::detail {
@@ -53,23 +53,31 @@ class PackedMatrix {
 
   /// Fills the matrix, whose size is already that of the source.
   void pack(const MatrixSource& source, const AnyConstView& weights) {
-    using Sources = TypeList<float, half, std::int8_t, std::uint8_t>;
-    const bool narrow = kernels_->weight == DataType::int8;
-    const int zero_point = weights.quantization().zero_point;
-    const int shift = !narrow ? zero_point : weights.type() == DataType::uint8 ? 128 : 0;
-    kept_zero_point_ = zero_point - shift;
-    visit_type<Sources>(weights.type(), [&]<class From>(From) {
-      const From* values = data_as<From>(weights);
-      if (kernels_->weight == DataType::float32) return pack_floats(source, values, weights.quantization());
-      if constexpr (sizeof(From) == 1) {
-        if (is_zipped()) return pack_upper_halves(source, values);
-        narrow ? pack_integers<std::int8_t>(source, values, shift)
-               : pack_integers<std::int16_t>(source, values, shift);
-        if (!is_float(kernels_->input)) sum_columns(source, values, zero_point);
-      }
-    });
-    if (kept_zero_point_ == 0) return;
-    pack_panel<std::int8_t>(source, zero_point_panel(), [&](Index, Index) { return kept_zero_point_; });
+    (this->*kernels_->pack)(source, weights);
+  }
+
+  /// `pack` for kernels that multiply `Input`s by `Weight`s.
+  template <class Input, class Weight>
+  void pack_as(const MatrixSource& source, const AnyConstView& weights) {
+    using Bytes = TypeList<std::int8_t, std::uint8_t>;
+    if constexpr (std::same_as<Weight, float>) {
+      visit_type<Bytes::With<float, half>>(weights.type(), [&]<class From>(From) {
+        pack_floats(source, data_as<From>(weights), weights.quantization());
+      });
+    } else if constexpr (std::same_as<Weight, half>) {
+      for (const Panel& panel : panels_)
+        pack_panel<half>(source, panel, [values = data_as<half>(weights)](Index offset, Index /*column*/) {
+          return values[offset];
+        });
+    } else if constexpr (std::integral<Input>) {
+      visit_type<Bytes>(weights.type(), [&]<class From>(From) {
+        pack_quantized<Weight>(source, data_as<From>(weights), weights.quantization().zero_point);
+      });
+    } else if constexpr (sizeof(Weight) == 1) {
+      pack_integers<Weight>(source, data_as<std::int8_t>(weights), 0);
+    } else {
+      pack_upper_halves(source, data_as<std::int8_t>(weights));
+    }
   }
 
   const GemmKernels& kernels() const { return *kernels_; }
@@ -84,7 +92,8 @@ class PackedMatrix {
   Index macs_per_patch() const { return runs_ * run_length_ * padded_columns(); }
   Index bytes() const { return padded_columns() * column_bytes(); }
 
-  std::span<const std::byte> weights(const Panel& panel) const {
+  /// Writable, for whoever computes the weights in place of packing them.
+  std::span<std::byte> weights(const Panel& panel) const {
     return {weights_.data() + panel.first_column * column_bytes(),
             static_cast<std::size_t>(panel.vectors * kernels_->lanes * column_bytes())};
   }
@@ -95,8 +104,6 @@ class PackedMatrix {
   Panel zero_point_panel() const { return {padded_columns(), 1, 1}; }
 
  private:
-  bool is_zipped() const { return is_float(kernels_->input) && kernels_->weight == DataType::int16; }
-
   Index column_bytes() const {
     return runs_ * steps() * kernels_->depth * static_cast<Index>(size_of(kernels_->weight));
   }
@@ -116,7 +123,7 @@ class PackedMatrix {
       first += vectors * lanes;
     }
     const auto is_whole = [&](const Panel& panel) { return panel.columns == kernels_->widest * lanes; };
-    whole_panels_ = std::find_if_not(panels_.begin(), panels_.end(), is_whole) - panels_.begin();
+    whole_panels_ = std::partition_point(panels_.begin(), panels_.end(), is_whole) - panels_.begin();
   }
 
   /// `weight(offset, column)` gives the packed value of the source's element at that offset, and
@@ -174,6 +181,16 @@ class PackedMatrix {
   void pack_integers(const MatrixSource& source, const From* values, int shift) {
     for (const Panel& panel : panels_)
       pack_panel<To>(source, panel, [=](Index offset, Index /*column*/) { return values[offset] - shift; });
+  }
+
+  template <class To, class From>
+  void pack_quantized(const MatrixSource& source, const From* values, int zero_point) {
+    const int shift = sizeof(To) > 1 ? zero_point : std::is_signed_v<From> ? 0 : 128;
+    kept_zero_point_ = zero_point - shift;
+    pack_integers<To>(source, values, shift);
+    sum_columns(source, values, zero_point);
+    if (kept_zero_point_ == 0) return;
+    pack_panel<To>(source, zero_point_panel(), [&](Index, Index) { return kept_zero_point_; });
   }
 
   /// The layout of `ZippedDot`.

@@ -6,7 +6,6 @@
 
 #include "weft/cpu/context.hpp"
 #include "weft/cpu/kernels/gemm/gemm.hpp"
-#include "weft/cpu/kernels/gemm/staging.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -48,10 +47,11 @@ class GemmPass {
   /// Whether a window's row of taps is one run. The matrix must have been packed to match.
   static bool merges_taps(Index column_dilation) { return column_dilation == 1; }
 
+  const GemmWeights& weights() const { return gemm_.weights(); }
   const PackedMatrix& matrix() const { return gemm_.matrix(); }
 
-  void set_types(const Cpu& cpu, const TensorInfo& input, const TensorInfo& output, const Clamp& activation) {
-    stager_ = Stager(cpu.isa(), matrix().kernels(), input);
+  void set_types(const TensorInfo& input, const TensorInfo& output, const Clamp& activation) {
+    stager_ = Stager(matrix().kernels(), input);
     gemm_.plan(input, stager_.zero_point(), output, activation);
     input_bytes_ = static_cast<Index>(size_of(input.type));
     output_bytes_ = static_cast<Index>(size_of(output.type));
@@ -152,8 +152,9 @@ class GemmPass {
     const Index sharers = shared && !splits_panels_ && slices % threads != 0 ? threads : 1;
 
     const Index budget = std::max(band_bytes, staged_bytes(1, std::min(width, least_band_columns)));
-    const Index most_columns =
+    Index most_columns =
         std::min(band_pixels, largest_within(budget, staged_bytes(1, 1), staged_bytes(1, 2)));
+    if (width > most_columns && most_columns > tile_multiple) most_columns -= most_columns % tile_multiple;
     band_rows_ = 1;
     band_columns_ = width;
     if (width > most_columns || height == 1) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "weft/cpu/kernels/gemm/micro_kernels.hpp"
+#include "weft/cpu/kernels/gemm/panel_job.hpp"
 
 #define WEFT_KERNELS "weft/cpu/kernels/gemm/staging.inc"
 #include "weft/cpu/isa/each.inc"
@@ -16,18 +16,11 @@ class Stager {
  public:
   Stager() = default;
 
-  Stager(Isa isa, const GemmKernels& kernels, const TensorInfo& input)
+  Stager(const GemmKernels& kernels, const TensorInfo& input)
       : type_(kernels.input), converts_(input.type != type_), zero_point_(input.quantization.zero_point) {
     if (!converts_) return;
-    if (input.type == DataType::float16) {
-      convert_ = WEFT_FOR_ISA(isa, widen<half, float>);
-    } else if (type_ == DataType::int16) {
-      convert_ = input.type == DataType::int8 ? WEFT_FOR_ISA(isa, widen<std::int8_t, std::int16_t>)
-                                              : WEFT_FOR_ISA(isa, widen<std::uint8_t, std::int16_t>);
-    } else {
-      convert_ = WEFT_FOR_ISA(isa, flip_top_bits<std::uint8_t>);
-      zero_point_ = flipped_zero_point(input);
-    }
+    convert_ = kernels.stage_from(input.type);
+    if (is_8bit(type_)) zero_point_ = flipped_zero_point(input);
   }
 
   bool converts() const { return converts_; }
@@ -58,7 +51,7 @@ class Stager {
   DataType type_ = DataType::none;
   bool converts_ = false;
   int zero_point_ = 0;
-  void (*convert_)(std::byte* target, const std::byte* source, Index count) = nullptr;
+  StageRun convert_ = nullptr;
 };
 
 }  // namespace weft::inline v1::detail

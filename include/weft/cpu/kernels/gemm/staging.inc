@@ -23,3 +23,16 @@ void flip_top_bits(std::byte* target, const std::byte* source, Index size) {
           load(reinterpret_cast<const std::int32_t*>(source + at)) ^ top_bits);
   }
 }
+
+template <class To>
+StageRun stage_as([[maybe_unused]] DataType from) {
+  if constexpr (std::same_as<To, float>) {
+    return widen<half, To>;
+  } else if constexpr (std::same_as<To, std::int16_t>) {
+    return from == DataType::int8 ? widen<std::int8_t, To> : widen<std::uint8_t, To>;
+  } else if constexpr (sizeof(To) == 1) {
+    return flip_top_bits<std::make_unsigned_t<To>>;
+  } else {
+    return nullptr;
+  }
+}

@@ -241,38 +241,40 @@ inline constexpr PanelKernels all_widths{multiply_panel<Dot, Epilogue, 1>, multi
 template <class Dot>
 constexpr GemmKernels describe(std::string_view name, const PanelKernels& finished,
                                const PanelKernels& sums = {}) {
-  return {name,
-          data_type_of<typename Dot::Input>,
-          data_type_of<typename Dot::Weight>,
-          lanes,
-          Dot::depth,
-          widest_panel,
-          finished,
-          sums};
+  using Input = typename Dot::Input;
+  using Weight = typename Dot::Weight;
+  return {.name = name,
+          .input = data_type_of<Input>,
+          .weight = data_type_of<Weight>,
+          .lanes = lanes,
+          .depth = Dot::depth,
+          .widest = widest_panel,
+          .pack = &PackedMatrix::pack_as<Input, Weight>,
+          .stage_from = stage_as<Input>,
+          .finished = finished,
+          .sums = sums};
 }
 
-template <class Dot>
-inline constexpr GemmKernels byte_kernels = describe<Dot>("gemm 8-bit", all_widths<Dot, ByteEpilogue>,
-                                                          two_widths<Dot, SumEpilogue>);
-
-template <class Dot>
-inline constexpr GemmKernels word_kernels = describe<Dot>("gemm 16-bit", {}, two_widths<Dot, SumEpilogue>);
-
 template <class T>
+using PlainDot =
+    std::conditional_t<sizeof(T) == 1, ByteDot, std::conditional_t<std::integral<T>, WordDot, FloatDot>>;
+
+/// The kernels for activations of type `T`, by default on the dot that needs no extension.
+template <class T, class Dot = PlainDot<T>>
 const GemmKernels& kernels_for() {
-  if constexpr (std::same_as<T, float>) {
-    static constexpr GemmKernels kernels =
-        describe<FloatDot>("gemm float", all_widths<FloatDot, FloatEpilogue<T>>);
-    return kernels;
-  } else if constexpr (std::same_as<T, half>) {
-    static constexpr GemmKernels kernels =
-        describe<FloatDot>("gemm half", two_widths<FloatDot, FloatEpilogue<T>>);
-    return kernels;
-  } else if constexpr (sizeof(T) == 2) {
-    return word_kernels<std::conditional_t<sizeof(T) == 2, WordDot, T>>;
-  } else {
-    return byte_kernels<std::conditional_t<sizeof(T) == 1, ByteDot, T>>;
-  }
+  static constexpr GemmKernels kernels = [] {
+    if constexpr (std::same_as<T, float>) {
+      return describe<Dot>("gemm float", all_widths<Dot, FloatEpilogue<T>>);
+    } else if constexpr (std::same_as<T, half>) {
+      return describe<Dot>(std::same_as<typename Dot::Input, T> ? "gemm native half" : "gemm half",
+                           two_widths<Dot, FloatEpilogue<T>>);
+    } else if constexpr (sizeof(T) == 2) {
+      return describe<Dot>("gemm 16-bit", {}, two_widths<Dot, SumEpilogue>);
+    } else {
+      return describe<Dot>("gemm 8-bit", all_widths<Dot, ByteEpilogue>, two_widths<Dot, SumEpilogue>);
+    }
+  }();
+  return kernels;
 }
 
 template <class T>
