@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <type_traits>
 #include <vector>
 
 #include "weft/cpu/kernels/copy_plan.hpp"
@@ -70,12 +68,8 @@ class ChannelsLastCopies {
   std::vector<AnyView> outputs_;
 };
 
-template <class T>
-using WordOf = std::conditional_t<sizeof(T) == 1, std::uint8_t,
-                                  std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint32_t>>;
-
-/// For an operator whose inputs and outputs all hold `T`, of up to 32 bits.
+/// For an operator whose inputs and outputs all hold `T`.
 template <class Kernel, class T>
-using ChannelsLast = LayoutAdapter<Kernel, Cpu, ChannelsLastCopies<WordOf<T>>>;
+using ChannelsLast = LayoutAdapter<Kernel, Cpu, ChannelsLastCopies<Unsigned<sizeof(T)>>>;
 
 }  // namespace weft::inline v1::detail

@@ -4,15 +4,22 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "weft/cpu/isa/zips.hpp"
 #include "weft/cpu/kernels/plane_loops.hpp"
 
 namespace weft::inline v1::detail {
+
+/// The unsigned integer of this many bytes, in which a transpose moves cells of any type.
+template <std::size_t Bytes>
+using Unsigned = std::tuple_element_t<std::countr_zero(Bytes),
+                                      std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
 
 /// A loop, and the smallest plane that it takes.
 struct TransposeLoop {

@@ -85,7 +85,8 @@ class Gemm {
 
   /// The scratch that `run` needs for each patch.
   Index scratch_per_patch() const {
-    return wide_ ? panel_columns * Index{sizeof(Index) + sizeof(std::int32_t)} : Index{sizeof(std::int32_t)};
+    return wide_ ? PackedMatrix::most_columns * Index{sizeof(Index) + sizeof(std::int32_t)}
+                 : Index{sizeof(std::int32_t)};
   }
 
   /// What a micro-kernel needs to multiply the patches by one panel.
@@ -124,8 +125,6 @@ class Gemm {
   }
 
  private:
-  static constexpr Index panel_columns = std::tuple_size_v<PanelKernels> * max_lanes;
-
   Index offset(Index column) const {
     return weights_->integer_biases[column] - zero_point_ * matrix().column_sum(column);
   }

@@ -11,6 +11,7 @@
 
 #include "weft/core/buffer.hpp"
 #include "weft/cpu/kernels/gemm/panel_job.hpp"
+#include "weft/cpu/kernels/transpose.hpp"
 #include "weft/ops/common/convolution.hpp"
 
 namespace weft::inline v1::detail {
@@ -31,6 +32,8 @@ struct MatrixSource {
 /// and one more panel, which holds just that zero point, gives what to take off each patch's sums.
 class PackedMatrix {
  public:
+  static constexpr Index most_columns = std::tuple_size_v<PanelKernels> * max_lanes;
+
   struct Panel {
     Index first_column = 0;
     int vectors = 0;
@@ -56,8 +59,8 @@ class PackedMatrix {
     (this->*kernels_->pack)(source, weights);
   }
 
-  /// `pack` for kernels that multiply `Input`s by `Weight`s.
-  template <class Input, class Weight>
+  /// `pack` for kernels that multiply `Depth` `Input`s at a time by `Weight`s.
+  template <class Input, class Weight, int Depth>
   void pack_as(const MatrixSource& source, const AnyConstView& weights) {
     using Bytes = TypeList<std::int8_t, std::uint8_t>;
     if constexpr (std::same_as<Weight, float>) {
@@ -66,15 +69,15 @@ class PackedMatrix {
       });
     } else if constexpr (std::same_as<Weight, half>) {
       for (const Panel& panel : panels_)
-        pack_panel<half>(source, panel, [values = data_as<half>(weights)](Index offset, Index /*column*/) {
-          return values[offset];
-        });
+        pack_panel<half, Depth>(
+            source, panel,
+            [values = data_as<half>(weights)](Index offset, Index /*column*/) { return values[offset]; });
     } else if constexpr (std::integral<Input>) {
       visit_type<Bytes>(weights.type(), [&]<class From>(From) {
-        pack_quantized<Weight>(source, data_as<From>(weights), weights.quantization().zero_point);
+        pack_quantized<Weight, Depth>(source, data_as<From>(weights), weights.quantization().zero_point);
       });
     } else if constexpr (sizeof(Weight) == 1) {
-      pack_integers<Weight>(source, data_as<std::int8_t>(weights), 0);
+      pack_integers<Weight, Depth>(source, data_as<std::int8_t>(weights), 0);
     } else {
       pack_upper_halves(source, data_as<std::int8_t>(weights));
     }
@@ -127,38 +130,49 @@ class PackedMatrix {
   }
 
   /// `weight(offset, column)` gives the packed value of the source's element at that offset, and
-  /// `place(column)` its place in a step.
-  template <class To, class Weight, class Place = std::identity>
+  /// `place(column)` its place in a step. Where a column's inputs are contiguous, a block of each column is
+  /// converted side by side, and the steps of those blocks are then transposed with vectors.
+  template <class To, int Depth, class Weight, class Place = std::identity>
   void pack_panel(const MatrixSource& source, const Panel& panel, const Weight& weight,
                   const Place& place = {}) {
+    constexpr Index block = 16;
+    constexpr Index cell = Depth * sizeof(To);
     const Filter filter = source.filter;
-    const Index depth = kernels_->depth;
-    const Index step_weights = panel.vectors * kernels_->lanes * depth;
-    const Index run_weights = steps() * step_weights;
     const Index columns = panel.columns;
-    To* run = reinterpret_cast<To*>(weights_.data() + panel.first_column * column_bytes());
+    const Index width = panel.vectors * kernels_->lanes;
+    const Index step_weights = width * Depth;
+    const Index run_weights = steps() * step_weights;
+    const Plane plane{{block / Depth, cell, width * cell}, {width, block * sizeof(To), cell}, cell};
+    const TransposeLoop transpose = baseline::tiled_transpose<Unsigned<cell>>();
+    const bool takes_blocks = filter.input_stride == 1 && transpose.takes(plane);
+    std::array<std::array<To, block>, most_columns> blocks;
+    if (takes_blocks && columns < width) std::fill_n(blocks.begin(), width, std::array<To, block>{});
+
+    To* run = reinterpret_cast<To*>(weights(panel).data());
     if (run_weights != run_length_ * columns) std::fill_n(run, runs_ * run_weights, To{});
     for (Index index = 0; index < runs_ * source.taps_per_run; ++index) {
       const Index first = index % source.taps_per_run * filter.inputs;  // in the run
       const Index origin = filter.offset(source.first_output + panel.first_column, source.taps[index], 0);
-      To* step = run + index / source.taps_per_run * run_weights + first / depth * step_weights;
-      for (Index input = 0, within = first % depth; input < filter.inputs;) {
+      for (Index input = 0; input < filter.inputs;) {
         const Index offset = origin + input * filter.input_stride;
-        const bool whole_quad = sizeof(To) == 1 && depth % quad == 0 && filter.input_stride == 1 &&
-                                within % quad == 0 && input + quad <= filter.inputs;
-        const auto copy = [&]<Index count>(std::integral_constant<Index, count>) {
+        const Index within = (first + input) % Depth;
+        To* step = run + index / source.taps_per_run * run_weights + (first + input) / Depth * step_weights;
+        if (takes_blocks && within == 0 && input + block <= filter.inputs) {
           for (Index column = 0; column < columns; ++column) {
-            std::array<To, count> values;
-            WEFT_UNROLL
-            for (Index item = 0; item < count; ++item)
+            std::array<To, block> values;
+            for (Index item = 0; item < block; ++item)
               values[item] = static_cast<To>(weight(offset + column * filter.output_stride + item, column));
-            std::memcpy(step + place(column) * depth + within, values.data(), sizeof(values));
+            blocks[place(column)] = values;
           }
-          input += count;
-          within += count;
-        };
-        whole_quad ? copy(std::integral_constant<Index, quad>{}) : copy(std::integral_constant<Index, 1>{});
-        if (within == depth) std::tie(step, within) = std::pair(step + step_weights, 0);
+          transpose.run(plane, reinterpret_cast<const std::byte*>(blocks.data()),
+                        reinterpret_cast<std::byte*>(step));
+          input += block;
+        } else {
+          for (Index column = 0; column < columns; ++column)
+            step[place(column) * Depth + within] =
+                static_cast<To>(weight(offset + column * filter.output_stride, column));
+          ++input;
+        }
       }
     }
   }
@@ -166,7 +180,7 @@ class PackedMatrix {
   template <class From>
   void pack_floats(const MatrixSource& source, const From* values, const Quantization& quantization) {
     for (const Panel& panel : panels_) {
-      pack_panel<float>(source, panel, [&, values](Index offset, [[maybe_unused]] Index column) -> float {
+      pack_panel<float, 1>(source, panel, [&, values](Index offset, [[maybe_unused]] Index column) -> float {
         if constexpr (std::is_integral_v<From>) {
           return static_cast<float>(values[offset] - quantization.zero_point) *
                  quantization.scale_at(source.first_output + panel.first_column + column);
@@ -177,20 +191,21 @@ class PackedMatrix {
     }
   }
 
-  template <class To, class From>
+  template <class To, int Depth, class From>
   void pack_integers(const MatrixSource& source, const From* values, int shift) {
     for (const Panel& panel : panels_)
-      pack_panel<To>(source, panel, [=](Index offset, Index /*column*/) { return values[offset] - shift; });
+      pack_panel<To, Depth>(source, panel,
+                            [=](Index offset, Index /*column*/) { return values[offset] - shift; });
   }
 
-  template <class To, class From>
+  template <class To, int Depth, class From>
   void pack_quantized(const MatrixSource& source, const From* values, int zero_point) {
     const int shift = sizeof(To) > 1 ? zero_point : std::is_signed_v<From> ? 0 : 128;
     kept_zero_point_ = zero_point - shift;
-    pack_integers<To>(source, values, shift);
+    pack_integers<To, Depth>(source, values, shift);
     sum_columns(source, values, zero_point);
     if (kept_zero_point_ == 0) return;
-    pack_panel<To>(source, zero_point_panel(), [&](Index, Index) { return kept_zero_point_; });
+    pack_panel<To, Depth>(source, zero_point_panel(), [&](Index, Index) { return kept_zero_point_; });
   }
 
   /// The layout of `ZippedDot`.
@@ -201,12 +216,12 @@ class PackedMatrix {
       return std::bit_cast<std::int32_t>(static_cast<float>(values[offset])) >> 16;
     };
     for (const Panel& panel : panels_) {
-      std::array<Index, std::tuple_size_v<PanelKernels> * max_lanes> places{};
+      std::array<Index, most_columns> places{};
       for (Index column = 0; column < panel.columns; ++column) {
         const Index vector = column / lanes;
         places[column] = panel.vectors == 1 ? column : (vector / 2 * lanes + column % lanes) * 2 + vector % 2;
       }
-      pack_panel<std::int16_t>(source, panel, upper_half, [&](Index column) { return places[column]; });
+      pack_panel<std::int16_t, 1>(source, panel, upper_half, [&](Index column) { return places[column]; });
     }
   }
 
@@ -236,9 +251,6 @@ class PackedMatrix {
     for (; done < count; ++done) sum += values[done * stride];
     return sum;
   }
-
-  /// Bytes move this many at a time where they can.
-  static constexpr Index quad = 4;
 
   const GemmKernels* kernels_ = nullptr;
   const PanelKernels* panel_kernels_ = nullptr;

@@ -249,7 +249,7 @@ constexpr GemmKernels describe(std::string_view name, const PanelKernels& finish
           .lanes = lanes,
           .depth = Dot::depth,
           .widest = widest_panel,
-          .pack = &PackedMatrix::pack_as<Input, Weight>,
+          .pack = &PackedMatrix::pack_as<Input, Weight, Dot::depth>,
           .stage_from = stage_as<Input>,
           .finished = finished,
           .sums = sums};
