@@ -30,9 +30,11 @@ struct PixelWalk {
   template <class T>
   WEFT_INLINE T* next() {
     T* pixel = reinterpret_cast<T*>(origin + offset);
-    const bool wraps = ++column == width;
-    offset += step + (wraps ? gap : 0);
-    column = wraps ? 0 : column;
+    offset += step;
+    if (++column == width) [[unlikely]] {
+      offset += gap;
+      column = 0;
+    }
     return pixel;
   }
 };

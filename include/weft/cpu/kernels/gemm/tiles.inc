@@ -21,6 +21,9 @@ struct ZippedDot : FloatDot {
   }
 };
 
+/// The least height at which two vectors of columns hide the latency of a multiply-add.
+inline constexpr int short_rows = 4;
+
 /// The sums of `Rows` patches with `Vectors` vectors of columns, held in registers.
 template <class Dot, int Rows, int Vectors>
 struct RegisterTile {
@@ -29,6 +32,12 @@ struct RegisterTile {
   static constexpr int vector_weights = lanes * Dot::depth;
   static constexpr int step_weights = Vectors * vector_weights;
   static constexpr bool paired = requires { Dot::load_pair; };
+  static constexpr bool grouped = requires { Dot::group; };
+  static constexpr bool tall = Rows > short_rows&& lanes > 4;
+  /// A short tile may lack its last patch, and then repeats the one before.
+  static constexpr int fewest_rows = Rows == short_rows ? Rows - 1 : Rows;
+  static constexpr int line_bytes = 64;
+  static constexpr bool prefetches = tall && 2 * step_weights * sizeof(Weight) >= line_bytes;
 
   typename Dot::Sum sums[paired ? round_up(Rows, 2) : Rows][Vectors];
   const Input* patches[Rows];
@@ -43,7 +52,7 @@ struct RegisterTile {
 
   /// Sets the sums to what they start from. The tile's columns follow `skipped` vectors of the job's.
   template <class Epilogue>
-  WEFT_INLINE void start(const PanelJob& job, int skipped = 0) {
+  WEFT_INLINE void start(const PanelJob& job, int rows, int skipped = 0) {
     WEFT_UNROLL
     for (auto& row : sums) {
       WEFT_UNROLL
@@ -54,7 +63,7 @@ struct RegisterTile {
       WEFT_UNROLL
       for (int row = 0; row < Rows; ++row) {
         WEFT_UNROLL
-        for (auto& sum : sums[row]) sum -= broadcast(job.patch_offsets[row]);
+        for (auto& sum : sums[row]) sum -= broadcast(job.patch_offsets[std::min(row, rows - 1)]);
       }
     }
   }
@@ -114,54 +123,77 @@ struct RegisterTile {
     }
   }
 
-  /// Each step prefetches one cache line, from `upcoming` on.
+  /// Tall tiles take two steps a turn, and each turn prefetches one cache line, from `upcoming` on. A core
+  /// that two threads share is limited by the count of instructions, so the loop's own must be few.
   WEFT_INLINE void add_runs(const PanelJob& job, const std::byte* upcoming) {
     const auto* weights = reinterpret_cast<const Weight*>(job.weights);
     regroup();
     for (const Index run : job.patches.runs) {
       Index at = run / Index{sizeof(Input)};
       const Index end = at + job.steps * Dot::depth;
-      if constexpr (requires { Dot::group; }) {
+      if constexpr (grouped) {
         constexpr int stride = Dot::group * Dot::depth;
         for (; at + stride <= end; at += stride, weights += Dot::group * step_weights) add_group(at, weights);
+      } else if constexpr (tall) {
+        for (; at < end - Dot::depth; at += 2 * Dot::depth, weights += 2 * step_weights) {
+          add_step(at, weights);
+          add_step(at + Dot::depth, weights + step_weights);
+          if constexpr (prefetches) WEFT_PREFETCH(std::exchange(upcoming, upcoming + line_bytes));
+        }
       }
-      for (; at < end; at += Dot::depth, weights += step_weights) {
-        add_step(at, weights);
-        if constexpr (prefetches) WEFT_PREFETCH(std::exchange(upcoming, upcoming + line_bytes));
-      }
+      for (; at < end; at += Dot::depth, weights += step_weights) add_step(at, weights);
     }
     regroup();
   }
 
-  static constexpr int line_bytes = 64;
-  static constexpr bool prefetches = Rows > 4 && step_weights * sizeof(Weight) >= line_bytes;
+  /// Without masks, a partial store is long, so the rows then share one copy of it.
+  template <class Epilogue>
+  WEFT_INLINE void finish(const Epilogue& epilogue, PixelWalk<std::byte>& output, int rows, int columns) {
+    using Output = typename Epilogue::Output;
+    constexpr bool masks = lanes == max_lanes;
+    if (masks || columns == Vectors * lanes) [[likely]] {
+      WEFT_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        if (row < fewest_rows || row < rows)
+          epilogue.finish(output.next<Output>(), sums[row], masks ? columns : Vectors * lanes);
+      }
+    } else {
+      typename Dot::Sum spilled[Rows][Vectors];
+      WEFT_UNROLL
+      for (int sum = 0; sum < Rows * Vectors; ++sum)
+        spilled[sum / Vectors][sum % Vectors] = sums[sum / Vectors][sum % Vectors];
+      for (int row = 0; row < rows; ++row) epilogue.finish(output.next<Output>(), spilled[row], columns);
+    }
+  }
 };
 
-/// Multiplies as many whole tiles of `Rows` patches as the job has left, and moves it past them.
+/// Multiplies as many tiles of `Rows` patches as leave the job `kept` or more, and moves it past them.
 template <class Dot, class Epilogue, int Rows, int Vectors>
-WEFT_NOINLINE void multiply_tiles(PanelJob& job) {
+WEFT_NOINLINE void multiply_tiles(PanelJob& job, Index kept = 0) {
   using Sums = RegisterTile<Dot, Rows, Vectors>;
-  const auto tile_lines = static_cast<std::size_t>(job.steps) * job.patches.runs.size() * Sums::line_bytes;
-  for (; job.patches.count >= Rows; job.patches.count -= Rows) {
+  const auto tile_bytes =
+      static_cast<std::size_t>(job.steps / 2) * job.patches.runs.size() * Sums::line_bytes;
+  for (; job.patches.count >= kept + Sums::fewest_rows; job.patches.count -= Rows) {
+    const int rows = job.patches.count >= Rows ? Rows : Sums::fewest_rows;
     Sums tile;
     auto input = job.patches.walk;
     WEFT_UNROLL
-    for (int row = 0; row < Rows; ++row) tile.patches[row] = input.template next<const typename Dot::Input>();
+    for (int row = 0; row < Rows; ++row) {
+      tile.patches[row] = row < Sums::fewest_rows || row < rows
+                              ? input.template next<const typename Dot::Input>()
+                              : tile.patches[Sums::fewest_rows - 1];
+    }
     job.patches.walk.column = input.column;
     job.patches.walk.offset = input.offset;
-    tile.template start<Epilogue>(job);
-    if (sizeof(typename Dot::Input) == 1 && job.patch_offsets != nullptr) job.patch_offsets += Rows;
+    tile.template start<Epilogue>(job, rows);
+    if (sizeof(typename Dot::Input) == 1 && job.patch_offsets != nullptr) job.patch_offsets += rows;
 
-    const bool ahead = Sums::prefetches && job.upcoming.size() >= tile_lines;
+    const bool ahead = Sums::prefetches && job.upcoming.size() >= tile_bytes;
     tile.add_runs(job, ahead ? job.upcoming.data() : job.weights);
-    if (ahead) job.upcoming = job.upcoming.subspan(tile_lines);
+    if (ahead) job.upcoming = job.upcoming.subspan(tile_bytes);
 
-    const Epilogue epilogue(job);
-    const int columns = job.columns;
     auto output = job.output;
-    WEFT_UNROLL
-    for (int row = 0; row < Rows; ++row)
-      epilogue.finish(output.template next<typename Epilogue::Output>(), tile.sums[row], columns);
+    tile.finish(Epilogue(job), output, rows, job.columns);
     job.output.column = output.column;
     job.output.offset = output.offset;
   }
@@ -182,7 +214,7 @@ WEFT_NOINLINE void multiply_across(PanelJob& job) {
     WEFT_UNROLL
     for (int panel = 0; panel < Panels; ++panel) {
       tiles[panel].patches[0] = reinterpret_cast<const Input*>(job.patches.walk.origin);
-      tiles[panel].template start<Epilogue>(job, panel * Vectors);
+      tiles[panel].template start<Epilogue>(job, 1, panel * Vectors);
       tiles[panel].regroup();
     }
     for (const Index run : job.patches.runs) {
@@ -208,7 +240,7 @@ WEFT_NOINLINE void multiply_across(PanelJob& job) {
 
 inline constexpr int widest_panel = tile_rows.size();
 
-/// Tall tiles, then one of half the height, then single patches.
+/// Tall tiles, then short ones, then single patches. Seven or eight patches go faster as two short tiles.
 template <class Dot, class Epilogue, int Vectors>
 void multiply_panel(const PanelJob& whole) {
   constexpr int rows = requires { Dot::load_pair; }
@@ -221,8 +253,12 @@ void multiply_panel(const PanelJob& whole) {
       return multiply_across<Dot, Epilogue, Vectors, 1>(job);
     }
   }
-  if (job.patches.count >= rows) multiply_tiles<Dot, Epilogue, rows, Vectors>(job);
-  if (job.patches.count >= rows / 2) multiply_tiles<Dot, Epilogue, rows / 2, Vectors>(job);
+  if constexpr (rows > short_rows) {
+    const Index last = rows + job.patches.count % rows;
+    const Index kept = rows < 2 * short_rows && (last + 1) / 2 == short_rows ? last : 0;
+    if (job.patches.count >= rows) multiply_tiles<Dot, Epilogue, rows, Vectors>(job, kept);
+  }
+  if (job.patches.count >= short_rows - 1) multiply_tiles<Dot, Epilogue, short_rows, Vectors>(job);
   if (job.patches.count > 0) multiply_tiles<Dot, Epilogue, 1, Vectors>(job);
 }
 
