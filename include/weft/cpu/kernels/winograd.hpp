@@ -45,6 +45,8 @@ class Winograd {
   void plan(const Convolution& conv, const Clamp& activation) {
     conv_ = conv;
     activation_ = activation;
+    // Small matrices take bands that stay in the first-level cache.
+    band_tiles_ = std::clamp<Index>(tile_count(), 1, inputs_ + outputs_ <= 64 ? 16 : 64);
   }
 
   std::size_t scratch_bytes() const { return cpu_.threads() * worker_floats() * sizeof(float); }
@@ -52,12 +54,12 @@ class Winograd {
   /// Returns false if it met an infinity or a NaN, which the transforms spread to other outputs.
   bool run(const Call<Cpu>& call) const {
     constexpr Index worthwhile_macs = 128 << 10;
-    const Index tiles = conv_.output.batch * tiles_down() * tiles_across();
+    const Index tiles = tile_count();
     const Index grain = std::max(worthwhile_macs / (points * inputs_ * outputs_),
-                                 std::min(band_tiles(), tiles / cpu_.threads()));
+                                 std::min(band_tiles_, tiles / cpu_.threads()));
     std::atomic<bool> finite = true;
     parallel_for(cpu_, tiles, grain, [&](Index first, Index last, int worker) {
-      const Index band = divide_up(last - first, divide_up(last - first, band_tiles()));
+      const Index band = divide_up(last - first, divide_up(last - first, band_tiles_));
       for (; first < last; first += band) {
         if (!run_band(call, {first, std::min(first + band, last)},
                       reinterpret_cast<float*>(call.scratch) + worker * worker_floats()))
@@ -90,13 +92,12 @@ class Winograd {
     }
   }
 
-  /// Small matrices take bands that stay in the first-level cache.
-  Index band_tiles() const { return inputs_ + outputs_ <= 64 ? 16 : 64; }
+  Index tile_count() const { return conv_.output.batch * tiles_down() * tiles_across(); }
   Index tiles_down() const { return divide_up(conv_.output.height(), 2); }
   Index tiles_across() const { return divide_up(conv_.output.width(), 2); }
   /// A line more than the matrix, so that the 16 fall into different sets of the cache.
   Index matrix_stride(Index channels) const {
-    return round_up(band_tiles() * channels, max_lanes) + max_lanes;
+    return round_up(band_tiles_ * channels, max_lanes) + max_lanes;
   }
   Index worker_floats() const {
     return points * (matrix_stride(inputs_) + matrix_stride(outputs_)) + round_up(outputs_, max_lanes);
@@ -189,6 +190,7 @@ class Winograd {
   Gemm gemm_;
   Convolution conv_;
   Clamp activation_;
+  Index band_tiles_ = 1;
 };
 
 /// Float Conv2d: Winograd where it pays, and the implicit GEMM elsewhere and for data that is not finite.
