@@ -376,6 +376,15 @@ TEST_CASE("Sums are exact at the extremes") {
   check_against_reference(Conv2dParams{}, large_multiplier);
 }
 
+TEST_CASE("Halves are multiplied as they are where the CPU can, and widened elsewhere") {
+  const Tensor<half> weights({24, 3, 3, 8});
+  for (const Cpu& cpu : cpus()) {
+    Conv2d<half> conv(cpu, {}, weights);
+    conv.prepare({DataType::float16, {1, 9, 9, 8}}, {DataType::float16, {1, 7, 7, 24}});
+    CHECK(conv.variant() == (cpu.isa() >= Isa::neon_fp16 ? "gemm native half" : "gemm half"));
+  }
+}
+
 TEST_CASE("A convolution on smaller shapes allocates nothing") {
   const Tensor<std::int8_t> weights({24, 3, 3, 8}, {.scale = 1});
   for (const Cpu& cpu : cpus()) {
