@@ -377,10 +377,12 @@ TEST_CASE("Sums are exact at the extremes") {
 }
 
 TEST_CASE("Halves are multiplied as they are where the CPU can, and widened elsewhere") {
-  const Tensor<half> weights({24, 3, 3, 8});
+  const Tensor<half> filter({24, 3, 3, 8});
+  const std::array<AnyConstView, 2> weights{filter, {}};
   for (const Cpu& cpu : cpus()) {
-    Conv2d<half> conv(cpu, {}, weights);
-    conv.prepare({DataType::float16, {1, 9, 9, 8}}, {DataType::float16, {1, 7, 7, 24}});
+    auto conv = detail::make_operator(cpu, Conv2dParams{}, DataType::float16, weights);
+    conv.plan(std::array{TensorInfo{DataType::float16, {1, 9, 9, 8}}},
+              std::array{TensorInfo{DataType::float16, {1, 7, 7, 24}}});
     CHECK(conv.variant() == (cpu.isa() >= Isa::neon_fp16 ? "gemm native half" : "gemm half"));
   }
 }
