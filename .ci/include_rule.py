@@ -21,6 +21,11 @@ MAY_INCLUDE = {
     "eigen": {"core"},
 }
 
+# The layers of those folders of `detail` that have no public folder of the same name.
+PRIVATE_FOLDERS = {"operator": "ops", "families": "ops", "import": "tflite"}
+# Within the graph, what rewrites it and what runs it know nothing of each other.
+STRANGERS = [("weft/detail/graph/passes/", "weft/detail/graph/runtime/")]
+
 HEAVY = ("Eigen/", "unsupported/Eigen/", "flatbuffers/", "nlohmann/")
 STREAMS = ("iostream", "fstream", "sstream")
 MUST_NOT_REACH = {
@@ -33,8 +38,13 @@ MUST_NOT_REACH = {
 
 
 def layer(header: str) -> str:
-    """`weft/cpu/abs.hpp` and `weft/cpu.hpp` are both in the layer `cpu`."""
-    return "graph/backends" if header.startswith("weft/graph/backends/") else re.split("[/.]", header)[1]
+    """`weft/cpu.hpp`, `weft/cpu/abs.hpp` and `weft/detail/cpu/map/row.hpp` are all in the layer `cpu`."""
+    path = header.removeprefix("weft/").removeprefix("detail/")
+    # The reference backend needs nothing beyond the operators, and the graph computes constants on it.
+    if path.startswith("graph/backends/") and not path.startswith("graph/backends/reference."):
+        return "graph/backends"
+    folder = re.split("[/.]", path)[0]
+    return PRIVATE_FOLDERS.get(folder, folder)
 
 
 def read_includes() -> dict[str, list[str]]:
@@ -55,6 +65,15 @@ def direction_faults(includes: dict[str, list[str]]) -> Iterator[str]:
                 yield f"{header} includes {target}, but {layer(header)} may not depend on {layer(target)}"
 
 
+def stranger_faults(includes: dict[str, list[str]]) -> Iterator[str]:
+    for first, second in STRANGERS:
+        for header, targets in includes.items():
+            for target in targets:
+                pair = sorted([header, target])
+                if pair[0].startswith(first) and pair[1].startswith(second):
+                    yield f"{header} includes {target}, but {first} and {second} must stay apart"
+
+
 def dependency_faults(includes: dict[str, list[str]]) -> Iterator[str]:
     for entry, forbidden in MUST_NOT_REACH.items():
         reached = [entry]
@@ -68,7 +87,7 @@ def dependency_faults(includes: dict[str, list[str]]) -> Iterator[str]:
 
 def main() -> int:
     includes = read_includes()
-    faults = [*direction_faults(includes), *dependency_faults(includes)]
+    faults = [*direction_faults(includes), *stranger_faults(includes), *dependency_faults(includes)]
     print("\n".join(faults) or f"{len(includes)} headers keep the include rule")
     return 1 if faults else 0
 

@@ -1,4 +1,4 @@
-"""Runs clang-tidy on the given C++ files, joined into two translation units.
+"""Runs clang-tidy on the given C++ files, joined into three translation units.
 
 Nearly all of clang-tidy's time goes into the kernels and the system headers, which every file includes, so
 linting the files one by one would take an hour. To keep their private names apart, each benchmark and
@@ -15,9 +15,10 @@ from pathlib import Path
 FLAGS = [
     "-std=c++20",
     "-w",
-    *(f"-I{Path(folder).resolve()}" for folder in ("include", "tests", "bench", "examples")),
+    *(f"-I{Path(folder).resolve()}" for folder in (".", "include", "src", "tests", "bench", "examples")),
     *(f"-isystem/usr/include/{folder}" for folder in ("eigen3", "stb")),
     "-DWEFT_TEST_OPENCL=1",
+    "-DWEFT_GENERIC_TARGET",
     '-DWEFT_SHARED_DIR=""',
     '-DWEFT_VERSION=""',
 ]
@@ -54,7 +55,8 @@ def join(name: str, sources: list[Path], work_dir: Path) -> Path:
 
 
 def lint(unit: Path) -> subprocess.CompletedProcess[str]:
-    command = ["clang-tidy", "--quiet", "--config-file=.clang-tidy", str(unit), "--", *FLAGS]
+    mode = ["-DWEFT_TARGET=generic"] if unit.stem == "library" else ["-DWEFT_COMPILED"]
+    command = ["clang-tidy", "--quiet", "--config-file=.clang-tidy", str(unit), "--", *FLAGS, *mode]
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
 
 
@@ -67,12 +69,19 @@ def main() -> int:
     work_dir = args.work_dir.resolve()
     work_dir.mkdir(parents=True, exist_ok=True)
 
-    sources = [file for file in args.files if file.suffix == ".cpp"]
+    sources = [file for file in args.files if file.suffix == ".cpp" and file.parts[0] != "src"]
     alone = [file for file in sources if NEEDS_OWN_UNIT.search(file.read_text(encoding="utf-8"))]
     joined = sorted(set(args.files) - set(alone), key=lambda file: (file.suffix == ".cpp", file))
+    # The library's headers are read with every body. Tests see declarations, as they do when they are built.
+    library = [file for file in joined if file.parts[0] in ("include", "src")]
     tests = [file for file in joined if file.parts[0] == "tests"]
-    others = [file for file in joined if file not in tests]
-    units = [join("tests", tests, work_dir), join("others", others, work_dir), *alone]
+    others = [file for file in joined if file not in library and file not in tests]
+    units = [
+        join("library", library, work_dir),
+        join("tests", tests, work_dir),
+        join("others", others, work_dir),
+        *alone,
+    ]
 
     with ThreadPoolExecutor(args.jobs) as pool:
         failures = [result for result in pool.map(lint, units) if result.returncode != 0]

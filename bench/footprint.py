@@ -1,6 +1,8 @@
 """What using weft costs a program: the time to compile it, and the growth of its stripped binary."""
 
+import argparse
 import os
+
 import resource
 import subprocess
 import tempfile
@@ -52,23 +54,28 @@ PROGRAMS = {
 }
 
 
-def build(source: str, program: Path) -> tuple[float, int]:
+def build(source: str, program: Path, *options: str) -> tuple[float, int]:
     """The compiler's CPU seconds, and the program's bytes."""
     flags = ["-std=c++20", "-O2", "-s", f"-I{INCLUDE}", f"-I{INCLUDE.parent / 'examples'}"]
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    command = [os.environ.get("CXX", "g++"), *flags, "-xc++", "-", "-o", str(program)]
+    command = [os.environ.get("CXX", "g++"), *flags, "-xc++", "-", "-xnone", *options, "-o", str(program)]
     subprocess.run(command, input=source, text=True, check=True)
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, program.stat().st_size
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library", help="the archive of weft::compiled")
+    compiled = ["-DWEFT_COMPILED", parser.parse_args().library, "-Wl,--gc-sections"]
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "program"
         _, empty_size = build("int main() {}", program)
-        print("| Program | Compiles in, s | Adds, KB |\n|---|--:|--:|")
+        print("| Program | Header-only, s | Adds, KB | With `weft::compiled`, s | Adds, KB |")
+        print("|---|--:|--:|--:|--:|")
         for name, source in PROGRAMS.items():
-            seconds, size = build(source, program)
-            print(f"| {name} | {seconds:.1f} | {(size - empty_size) / 1000:,.0f} |", flush=True)
+            costs = [build(source, program), build(source, program, *compiled)]
+            cells = [f"{seconds:.1f} | {(size - empty_size) / 1000:,.0f}" for seconds, size in costs]
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <optional>
 
-#include "backends/backends.hpp"
 #include "networks/mobilenet_v2.hpp"
 #include "peers/interleave.hpp"
 #include "weft/cpu/context.hpp"
 #include "weft/graph.hpp"
+#include "weft/graph/backends/cpu.hpp"
 
 namespace {
 
@@ -29,7 +29,7 @@ weft::Graph residual_chain(std::int64_t layers) {
 
 void graph_compile(benchmark::State& state) {
   const weft::Graph graph = residual_chain(state.range(0));
-  const weft::Backends backends{prebuilt::backend(weft::Cpu())};
+  const weft::Backends backends{weft::backend(weft::Cpu())};
   for ([[maybe_unused]] const auto iteration : state) {
     std::optional network = weft::compile(graph, backends);
     state.PauseTiming();
@@ -43,7 +43,7 @@ void graph_run_abs_chain(benchmark::State& state) {
   weft::Value flow = graph.input<float>("x", {16});
   for (std::int64_t layer = 0; layer < state.range(0); ++layer) flow = graph.add(weft::AbsParams{}, flow);
   graph.output("y", flow);
-  weft::Execution execution(weft::compile(graph, {prebuilt::backend(weft::Cpu())}));
+  weft::Execution execution(weft::compile(graph, {weft::backend(weft::Cpu())}));
   const weft::Tensor<float> x({16});
   for ([[maybe_unused]] const auto iteration : state) {
     execution.bind_input(0, x);
@@ -55,7 +55,7 @@ void graph_run_abs_chain(benchmark::State& state) {
 /// The time of MobileNetV2 on a batch over its time on one image, as the two take turns.
 void graph_batch(benchmark::State& state) {
   const weft::Network network = weft::compile(weft::networks::mobilenet_v2(weft::networks::seeded_weights()),
-                                              {prebuilt::backend(weft::Cpu())});
+                                              {weft::backend(weft::Cpu())});
   std::mt19937 random;
   const auto runner = [&](std::int64_t batch) {
     return [execution = std::make_shared<weft::Execution>(network),

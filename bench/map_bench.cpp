@@ -32,7 +32,7 @@
 #include "weft/cpu/sqrt.hpp"
 #include "weft/cpu/squared_difference.hpp"
 #include "weft/cpu/sub.hpp"
-#include "weft/opencl/kernels/map.hpp"
+#include "weft/opencl.hpp"
 
 namespace weft::bench {
 namespace {

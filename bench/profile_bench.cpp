@@ -15,9 +15,9 @@
 
 #include <benchmark/benchmark.h>
 
-#include "backends/backends.hpp"
 #include "networks/mobilenet_v2.hpp"
 #include "weft/cpu/context.hpp"
+#include "weft/graph/backends/cpu.hpp"
 #include "weft/profile.hpp"
 
 namespace {
@@ -79,7 +79,7 @@ double median(std::vector<double> values) {
 /// which meets every name for the first time: the dearest case.
 void record_mobilenet_v2(benchmark::State& state) {
   const weft::Graph graph = weft::networks::mobilenet_v2(weft::networks::seeded_weights());
-  weft::Execution execution(weft::compile(graph, {prebuilt::backend(weft::Cpu())}));
+  weft::Execution execution(weft::compile(graph, {weft::backend(weft::Cpu())}));
   std::mt19937 random;
   const weft::Tensor<float> image =
       weft::networks::seeded_tensor(execution.inputs()[0].info.shape, 1, random);

@@ -12,7 +12,7 @@
 #include "weft/cpu/qlstm.hpp"
 #include "weft/cpu/quantized_lstm.hpp"
 #include "weft/cpu/unidirectional_sequence_lstm.hpp"
-#include "weft/opencl/kernels/recurrent.hpp"
+#include "weft/opencl.hpp"
 
 namespace weft::bench {
 namespace {

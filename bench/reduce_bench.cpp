@@ -13,9 +13,7 @@
 #include "weft/cpu/pooling3d.hpp"
 #include "weft/cpu/resize.hpp"
 #include "weft/cpu/softmax.hpp"
-#include "weft/opencl/kernels/normalize.hpp"
-#include "weft/opencl/kernels/reduce.hpp"
-#include "weft/opencl/kernels/resize.hpp"
+#include "weft/opencl.hpp"
 
 namespace weft::bench {
 namespace {

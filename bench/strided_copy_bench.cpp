@@ -21,8 +21,7 @@
 #include "weft/cpu/strided_slice.hpp"
 #include "weft/cpu/tile.hpp"
 #include "weft/cpu/transpose.hpp"
-#include "weft/opencl/kernels/gather.hpp"
-#include "weft/opencl/kernels/strided_copy.hpp"
+#include "weft/opencl.hpp"
 
 namespace weft::bench {
 namespace {

@@ -1,5 +1,5 @@
-# find_package(weft [COMPONENTS opencl tflite]) defines weft::weft, and weft::opencl and weft::tflite
-# wherever their dependencies are found.
+# find_package(weft [COMPONENTS opencl tflite compiled]) defines weft::weft, and the other libraries wherever
+# they were installed and their dependencies are found.
 
 include(CMakeFindDependencyMacro)
 if(NOT TARGET xsimd)
@@ -14,6 +14,10 @@ foreach(weft_component opencl tflite)
     include(${CMAKE_CURRENT_LIST_DIR}/${weft_component}-target.cmake OPTIONAL)
   endif()
 endforeach()
+# The compiled library links weft::opencl_headers if it was built with OpenCL.
+if(TARGET weft::opencl_headers OR NOT EXISTS ${CMAKE_CURRENT_LIST_DIR}/opencl-target.cmake)
+  include(${CMAKE_CURRENT_LIST_DIR}/compiled-target.cmake OPTIONAL)
+endif()
 
 foreach(weft_component IN LISTS weft_FIND_COMPONENTS)
   if(TARGET weft::${weft_component})
@@ -21,6 +25,7 @@ foreach(weft_component IN LISTS weft_FIND_COMPONENTS)
   elseif(weft_FIND_REQUIRED_${weft_component})
     set(weft_FOUND FALSE)
     set(weft_NOT_FOUND_MESSAGE "There is no component '${weft_component}'. 'opencl' needs OpenCL, OpenCL-CLHPP \
-and nlohmann-json, and 'tflite' needs FlatBuffers, both here and where weft was installed from.")
+and nlohmann-json, and 'tflite' needs FlatBuffers, both here and where weft was installed from. \
+'compiled' needs an installation that was made with WEFT_BUILD_COMPILED.")
   endif()
 endforeach()

@@ -1,1 +1,1 @@
-"""Turns the templates in kernels_cl/ into the headers in include/weft/opencl/generated/."""
+"""Turns the templates in kernels_cl/ into the headers in include/weft/detail/opencl/generated/."""

@@ -8,13 +8,13 @@ import jinja2
 
 ROOT = Path(__file__).resolve().parent.parent
 TEMPLATE_DIR = ROOT / "kernels_cl"
-OUTPUT_DIR = ROOT / "include" / "weft" / "opencl" / "generated"
+OUTPUT_DIR = ROOT / "include" / "weft" / "detail" / "opencl" / "generated"
 
 HEADER = """\
 // Generated from kernels_cl/{name}.cl.j2 by `python -m codegen`. Do not edit.
 #pragma once
 
-#include "weft/opencl/kernel_source.hpp"
+#include "weft/detail/opencl/runtime/kernel_source.hpp"
 
 namespace weft::inline v1::detail::generated {{
 

@@ -5,10 +5,11 @@
 #include <cstdio>
 #include <exception>
 
-#include "backends/backends.hpp"
 #include "networks/photo.hpp"
 #include "weft/cpu/context.hpp"
 #include "weft/graph.hpp"
+#include "weft/graph/backends/cpu.hpp"
+#include "weft/tflite.hpp"
 
 int main(int count, char** arguments) try {
   if (count != 4) {
@@ -17,7 +18,7 @@ int main(int count, char** arguments) try {
   }
   // `prebuilt` holds weft::load_tflite and weft::backend, compiled once for all the examples.
   const weft::Cpu cpu({.threads = 2});
-  const weft::Network network = weft::compile(prebuilt::load_tflite(arguments[1]), {prebuilt::backend(cpu)});
+  const weft::Network network = weft::compile(weft::load_tflite(arguments[1]), {weft::backend(cpu)});
 
   const weft::AnyTensor photo = weft::networks::load_photo(arguments[2], network.inputs().at(0).info);
   weft::Execution execution(network);

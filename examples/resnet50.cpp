@@ -11,10 +11,10 @@
 #include <exception>
 #include <filesystem>
 
-#include "backends/backends.hpp"
 #include "networks/photo.hpp"
 #include "networks/safetensors.hpp"
 #include "weft/cpu/context.hpp"
+#include "weft/graph/backends/cpu.hpp"
 
 namespace {
 
@@ -37,7 +37,7 @@ int main(int count, char** arguments) try {
   const auto file = std::filesystem::path(arguments[1]) / "model.safetensors";
   const weft::Cpu cpu({.threads = 2});
   const weft::Network network =
-      weft::compile(networks::resnet50(networks::trained_weights(file)), {prebuilt::backend(cpu)});
+      weft::compile(networks::resnet50(networks::trained_weights(file)), {weft::backend(cpu)});
 
   weft::AnyTensor photo = networks::load_photo(arguments[2], network.inputs()[0].info, {.low = 0, .high = 1});
   standardize(photo.as<float>());

@@ -14,11 +14,11 @@
 #include <thread>
 #include <vector>
 
-#include "backends/backends.hpp"
 #include "networks/mobilenet_v2.hpp"
 #include "networks/resnet50.hpp"
 #include "peers/retyped.hpp"
 #include "weft/cpu/context.hpp"
+#include "weft/graph/backends/cpu.hpp"
 #include "weft/graph/backends/opencl.hpp"
 #include "weft/opencl/tuning_file.hpp"
 
@@ -78,8 +78,7 @@ Json time_network(const OpenCL& gpu, const Graph& graph, const AnyTensor& image,
   const AnyDeviceTensor input = gpu.upload(image);
   const AnyDeviceTensor output = gpu.allocate(expected.info());
   std::optional<Execution> execution;
-  const double setup =
-      seconds_of([&] { execution.emplace(compile(graph, {prebuilt::backend(gpu)})).prepare(); });
+  const double setup = seconds_of([&] { execution.emplace(compile(graph, {backend(gpu)})).prepare(); });
   execution->bind_input(0, input);
   execution->bind_output(0, output);
   const double microseconds = microseconds_of(gpu, [&] { execution->run(); });
@@ -94,7 +93,7 @@ Json network(const OpenCLOptions& options, const Words& words) {
   const TensorInfo input = graph.ports(LayerKind::input)[0].info;
   const AnyTensor image = bench::converted(seeded(input.shape), input.type, input.quantization);
   const Cpu cpu({.threads = static_cast<int>(std::thread::hardware_concurrency())});
-  const AnyTensor expected = run_once(graph, prebuilt::backend(cpu), image);
+  const AnyTensor expected = run_once(graph, backend(cpu), image);
 
   const OpenCL gpu(options);
   Json result = time_network(gpu, graph, image, expected);
@@ -115,7 +114,7 @@ Json network(const OpenCLOptions& options, const Words& words) {
 Json start(const OpenCL& gpu) {
   const Graph graph = networks::mobilenet_v2(networks::seeded_weights());
   const AnyTensor image = seeded(graph.ports(LayerKind::input)[0].info.shape);
-  const double seconds = seconds_of([&] { run_once(graph, prebuilt::backend(gpu), image); });
+  const double seconds = seconds_of([&] { run_once(graph, backend(gpu), image); });
   return {{"ms", seconds * 1e3}, {"built", gpu.programs_built()}, {"loaded", gpu.programs_loaded()}};
 }
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <vector>
 
+#include "weft/detail/operator/elements.hpp"
 #include "weft/graph.hpp"
-#include "weft/ops/common/elements.hpp"
 
 namespace weft::bench {
 

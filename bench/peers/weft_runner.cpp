@@ -17,10 +17,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "backends/backends.hpp"
 #include "support/machine.hpp"
 #include "weft/graph.hpp"
+#include "weft/graph/backends/cpu.hpp"
 #include "weft/io/npy.hpp"
+#include "weft/tflite.hpp"
 
 namespace {
 
@@ -52,7 +53,7 @@ void serve(const std::string& model, int threads, const std::vector<weft::AnyTen
   const long resident = resident_bytes();
   const auto start = Clock::now();
   const weft::Cpu cpu({.threads = threads});
-  weft::Execution execution(weft::compile(prebuilt::load_tflite(model), {prebuilt::backend(cpu)}));
+  weft::Execution execution(weft::compile(weft::load_tflite(model), {weft::backend(cpu)}));
   for (std::size_t index = 0; index < inputs.size(); ++index) execution.bind_input(index, inputs[index]);
   execution.run();
   const double first_result = seconds_since(start);

@@ -1,4 +1,5 @@
 #include "support/machine.hpp"
+#include "weft/detail/cpu/runtime/parallel_for.hpp"
 
 #include <benchmark/benchmark.h>
 
@@ -9,26 +10,16 @@
 #include <cstring>
 #include <optional>
 
-#include "weft/cpu/isa/products.hpp"
-#include "weft/opencl/launch.hpp"
+#include "weft/detail/cpu/targets/products.hpp"
+#include "weft/detail/opencl/runtime/launch.hpp"
 
 #define WEFT_KERNELS "support/peak.inc"
-#include "weft/cpu/isa/each.inc"
+#include "weft/detail/cpu/targets/each.inc"
 
 namespace weft::bench {
 namespace {
 
 using detail::Index;
-
-auto peak_loop(Isa isa, DataType type) {
-  if (!detail::is_8bit(type)) return WEFT_FOR_ISA(isa, float_peak_loop);
-#if WEFT_X86
-  if (isa == Isa::avx512_vnni) return &detail::avx512::peak_loop<detail::avx512::VnniByteDot>;
-#else
-  if (isa >= Isa::neon_dot) return &detail::baseline::peak_loop<detail::baseline::SignedDot>;
-#endif
-  return WEFT_FOR_ISA(isa, byte_peak_loop);
-}
 
 constexpr detail::KernelSource peak_source{"peak", R"(
 kernel void multiply_add(OUTPUT(sums), float factor) {
@@ -104,7 +95,8 @@ double copy_bandwidth(const OpenCL& gpu, std::size_t bytes) {
 double arithmetic_peak(const Cpu& cpu, DataType type) {
   constexpr int steps = 10'000;
   const Tensor<float> zeros({1024});
-  const auto loop = peak_loop(cpu.isa(), type);
+  const detail::Features features = detail::features_of(cpu);
+  const auto loop = WEFT_FOR_TARGET(features, best_peak_loop)(features, type);
   return loop(zeros.data(), steps) * cpu.threads() * calls_per_second([&] {
            detail::parallel_for(cpu, cpu.threads(), 1, [&](Index /*first*/, Index /*last*/, int /*worker*/) {
              loop(zeros.data(), steps);

@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "weft/cpu/context.hpp"
-#include "weft/opencl/launch.hpp"
+#include "weft/detail/opencl/runtime/launch.hpp"
 
 namespace weft::bench {
 

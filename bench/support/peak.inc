@@ -30,7 +30,7 @@ double peak_loop(const void* operands, int steps) {
   return 2.0 * steps * rows * columns * lanes * Dot::depth;
 }
 
-inline double float_peak_loop(const void* operands, int steps) {
-  return peak_loop<FloatDot>(operands, steps);
+inline auto best_peak_loop(Features features, DataType type) -> double (*)(const void*, int) {
+  if (!is_8bit(type)) return &peak_loop<FloatDot>;
+  return visit_best_dot(ByteDots{}, features, []<class Dot>(Dot) { return &peak_loop<Dot>; });
 }
-inline double byte_peak_loop(const void* operands, int steps) { return peak_loop<ByteDot>(operands, steps); }

@@ -2,16 +2,21 @@
 
 // The `OpenCL` backend, with every operator.
 
+#include "weft/detail/opencl/recurrent/state.hpp"
+#include "weft/detail/opencl/runtime/staging.hpp"
 #include "weft/opencl/context.hpp"
-#include "weft/opencl/kernels/batch_matmul.hpp"
-#include "weft/opencl/kernels/bottleneck.hpp"
-#include "weft/opencl/kernels/convolution.hpp"
-#include "weft/opencl/kernels/gather.hpp"
-#include "weft/opencl/kernels/map.hpp"
-#include "weft/opencl/kernels/map_chain.hpp"
-#include "weft/opencl/kernels/normalize.hpp"
-#include "weft/opencl/kernels/recurrent.hpp"
-#include "weft/opencl/kernels/reduce.hpp"
-#include "weft/opencl/kernels/resize.hpp"
-#include "weft/opencl/kernels/strided_copy.hpp"
-#include "weft/opencl/launch.hpp"
+#include "weft/ops.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/opencl/copy/kernel.hpp"
+#include "weft/detail/opencl/depthwise/bottleneck.hpp"
+#include "weft/detail/opencl/gather/kernel.hpp"
+#include "weft/detail/opencl/gemm/batch_matmul.hpp"
+#include "weft/detail/opencl/gemm/convolution.hpp"
+#include "weft/detail/opencl/map/chain.hpp"
+#include "weft/detail/opencl/map/kernel.hpp"
+#include "weft/detail/opencl/normalize/kernel.hpp"
+#include "weft/detail/opencl/recurrent/kernel.hpp"
+#include "weft/detail/opencl/reduce/kernel.hpp"
+#include "weft/detail/opencl/resize/kernel.hpp"
+#endif

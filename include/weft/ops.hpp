@@ -77,19 +77,33 @@
 
 namespace weft::inline v1::detail {
 
+// The operators by kernel family. Each list is one unit of weft::compiled for each backend.
+using MapOperators =
+    TypeList<AbsParams, ActivationParams, AddParams, BatchNormalizationParams, CastParams, ComparisonParams,
+             ConvertFp16ToFp32Params, ConvertFp32ToFp16Params, DequantizeParams, DivParams, ExpParams,
+             FillParams, FloorParams, FloorDivParams, LogParams, LogicalAndParams, LogicalNotParams,
+             LogicalOrParams, MaximumParams, MinimumParams, MulParams, NegParams, PowParams, PreluParams,
+             QuantizeParams, RsqrtParams, SelectParams, SinParams, SqrtParams, SquaredDifferenceParams,
+             SubParams>;
+using CopyOperators = TypeList<BatchToSpaceNdParams, ChannelShuffleParams, ConcatParams, ConstantParams,
+                               DepthToSpaceParams, PadParams, PermuteParams, RankParams, ReshapeParams,
+                               SliceParams, SpaceToBatchNdParams, SpaceToDepthParams, SplitterParams,
+                               StackParams, StridedSliceParams, TileParams, TransposeParams>;
+using GatherOperators = TypeList<GatherParams, GatherNdParams>;
+using ReduceOperators = TypeList<ArgMinMaxParams, MeanParams, ReduceParams>;
+using NormalizeOperators = TypeList<InstanceNormalizationParams, L2NormalizationParams, LogSoftmaxParams,
+                                    NormalizationParams, SoftmaxParams>;
+using WindowOperators = TypeList<Pooling2dParams, Pooling3dParams>;
+using ResizeOperators = TypeList<ResizeParams>;
+using GemmOperators =
+    TypeList<BatchMatMulParams, Conv2dParams, Conv3dParams, FullyConnectedParams, TransposeConv2dParams>;
+using DepthwiseOperators = TypeList<DepthwiseConv2dParams>;
+using RecurrentOperators =
+    TypeList<LstmParams, QLstmParams, QuantizedLstmParams, UnidirectionalSequenceLstmParams>;
+
 /// The operators that a full backend registers and that the documentation lists.
-using AllOperators = TypeList<
-    AbsParams, ActivationParams, AddParams, ArgMinMaxParams, BatchMatMulParams, BatchNormalizationParams,
-    BatchToSpaceNdParams, CastParams, ChannelShuffleParams, ComparisonParams, ConcatParams, ConstantParams,
-    Conv2dParams, Conv3dParams, ConvertFp16ToFp32Params, ConvertFp32ToFp16Params, DepthToSpaceParams,
-    DepthwiseConv2dParams, DequantizeParams, DivParams, ExpParams, FillParams, FloorParams, FloorDivParams,
-    FullyConnectedParams, GatherParams, GatherNdParams, InstanceNormalizationParams, L2NormalizationParams,
-    LogParams, LogSoftmaxParams, LogicalAndParams, LogicalNotParams, LogicalOrParams, LstmParams,
-    MaximumParams, MeanParams, MinimumParams, MulParams, NegParams, NormalizationParams, PadParams,
-    PermuteParams, Pooling2dParams, Pooling3dParams, PowParams, PreluParams, QLstmParams, QuantizeParams,
-    QuantizedLstmParams, RankParams, ReduceParams, ReshapeParams, ResizeParams, RsqrtParams, SelectParams,
-    SinParams, SliceParams, SoftmaxParams, SpaceToBatchNdParams, SpaceToDepthParams, SplitterParams,
-    SqrtParams, SquaredDifferenceParams, StackParams, StridedSliceParams, SubParams, TileParams,
-    TransposeParams, TransposeConv2dParams, UnidirectionalSequenceLstmParams>;
+using AllOperators =
+    Joined<MapOperators, CopyOperators, GatherOperators, ReduceOperators, NormalizeOperators, WindowOperators,
+           ResizeOperators, GemmOperators, DepthwiseOperators, RecurrentOperators>;
 
 }  // namespace weft::inline v1::detail

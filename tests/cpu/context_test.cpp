@@ -1,4 +1,5 @@
 #include "weft/cpu/context.hpp"
+#include "weft/detail/cpu/runtime/parallel_for.hpp"
 
 #include <algorithm>
 #include <array>

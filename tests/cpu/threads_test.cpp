@@ -14,6 +14,7 @@
 #include "weft/cpu/conv2d.hpp"
 #include "weft/cpu/depthwise_conv2d.hpp"
 #include "weft/cpu/fused.hpp"
+#include "weft/detail/cpu/runtime/parallel_for.hpp"
 #include "weft/graph.hpp"
 #include "weft/graph/backends/cpu_context.hpp"
 

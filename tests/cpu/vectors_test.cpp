@@ -1,13 +1,13 @@
-#include "weft/cpu/isa/vectors.hpp"
+#include "weft/detail/cpu/targets/vectors.hpp"
 
 #include "support/backends.hpp"
 #include "support/catch.hpp"
 #include "support/guarded.hpp"
 #include "support/random.hpp"
-#include "weft/ops/common/elements.hpp"
+#include "weft/detail/operator/elements.hpp"
 
 #define WEFT_KERNELS "cpu/vectors_test.inc"
-#include "weft/cpu/isa/each.inc"
+#include "weft/detail/cpu/targets/each.inc"
 
 namespace weft::test::vectors_test {
 
@@ -24,14 +24,14 @@ TEMPLATE_TEST_CASE("Vectors load, convert and saturate every type, at every leng
       const GuardedMemory memory(input.info().bytes(), GuardedMemory::Side::after);
       const AnyView view(memory.data(), input.info());
       detail::copy_view(input, view);
-      WEFT_FOR_ISA(cpu.isa(), stretch<T>)(detail::data_as<T>(view), size);
+      WEFT_FOR_TARGET(features_of(cpu), stretch<T>)(detail::data_as<T>(view), size);
       CHECK(difference(view, expected, same_bytes_if_integer(input.info())).empty());
     }
   }
 }
 
 TEST_CASE("Folds meet every lane once") {
-  for (const Cpu& cpu : cpus()) CHECK(WEFT_FOR_ISA(cpu.isa(), folds_are_right)());
+  for (const Cpu& cpu : cpus()) CHECK(WEFT_FOR_TARGET(features_of(cpu), folds_are_right)());
 }
 
 }  // namespace weft::test::vectors_test

@@ -50,7 +50,7 @@ def test_all_code_compiles() -> None:
             )
     assert len(bodies) > 10
     includes = "".join(f"#include {header}\n" for header in sorted(headers))
-    compile_text(includes + CONTEXT + "".join(bodies), "-fsyntax-only")
+    compile_text(includes + CONTEXT + "".join(bodies), "-fsyntax-only", "-DWEFT_COMPILED")
 
 
 def test_the_readme_program_prints_what_it_says(tmp_path: Path) -> None:

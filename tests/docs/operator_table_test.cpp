@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <numeric>
+#include <set>
 #include <string>
 
 #include "support/catch.hpp"
@@ -24,9 +26,9 @@ std::string type_names() {
   return names;
 }
 
-template <class Params, class Backend, class... Types>
-constexpr bool runs_on(detail::TypeList<Types...> /*types*/) {
-  return (requires { typename detail::Implementation<Params, Types, Backend>::Kernel; } && ...);
+template <class Params, class Context, class... Types>
+bool runs_on(detail::TypeList<Types...> /*types*/) {
+  return ((detail::kernel_factory<Params, Types, Context>() != nullptr) && ...);
 }
 
 template <class Params>
@@ -46,9 +48,10 @@ std::string table_row() {
 
 TEST_CASE("the documented table of operators matches the code") {
   const std::string heading = "| Operator | Types | Backends | In place |\n|---|---|---|---|\n";
-  std::string table = heading;
+  std::set<std::string> rows;
   detail::AllOperators::for_each(
-      [&]<class Params>(const Params& /*params*/) { table += table_row<Params>(); });
+      [&]<class Params>(const Params& /*params*/) { rows.insert(table_row<Params>()); });
+  const std::string table = std::accumulate(rows.begin(), rows.end(), heading);
 
   const auto path = std::filesystem::path(__FILE__).parent_path() / "../../docs/operators.md";
   std::string page = detail::read_file(path);

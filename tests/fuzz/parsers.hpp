@@ -10,8 +10,8 @@
 
 #include "profile/captures.hpp"
 #include "support/temporary_folder.hpp"
+#include "weft/detail/opencl/runtime/binary_store.hpp"
 #include "weft/io/npy.hpp"
-#include "weft/opencl/binary_store.hpp"
 #include "weft/opencl/tuning_file.hpp"
 
 namespace weft::test {

@@ -6,6 +6,7 @@
 #include "support/allocations.hpp"
 #include "support/backends.hpp"
 #include "support/effort.hpp"
+#include "weft/graph/backends/cpu.hpp"
 #include "weft/graph/backends/reference.hpp"
 #include "weft/io/dot.hpp"
 
@@ -21,7 +22,7 @@ BackendPointer each_backend() {
   const std::string_view name = GENERATE("cpu", "pretend", "opencl");
   if (name == "cpu") return cpu_backend();
 #if WEFT_TEST_OPENCL
-  if (name == "opencl") return prebuilt::backend(gpu());
+  if (name == "opencl") return backend(gpu());
 #endif
   return std::make_shared<Choosy>(reference_backend(), refusing(""), std::make_shared<PretendDevice>());
 }
@@ -343,7 +344,7 @@ class Rationed final : public Allocator {
 TEST_CASE("the arena comes from the user's allocator, which may run dry") {
   const auto allocator = std::make_shared<Rationed>();
   {
-    const Network network = compile(swap_and_double(), {prebuilt::backend(Cpu({.allocator = allocator}))});
+    const Network network = compile(swap_and_double(), {backend(Cpu({.allocator = allocator}))});
     const std::size_t weights = allocator->held;
     Execution execution(network);
     CHECK(allocator->held >= weights + execution.arena_bytes());
@@ -354,7 +355,7 @@ TEST_CASE("the arena comes from the user's allocator, which may run dry") {
 }
 
 TEST_CASE("after the first run, a run on the CPU allocates nothing") {
-  const BackendPointer cpu = prebuilt::backend(Cpu({.threads = GENERATE(1, 2)}));
+  const BackendPointer cpu = backend(Cpu({.threads = GENERATE(1, 2)}));
   for (int seed = 0; seed < 60; ++seed) {
     INFO("seed " << seed);
     Execution execution(compile(RandomGraph::make(seed), {cpu}));
@@ -404,7 +405,7 @@ TEST_CASE("graphs of ten thousand layers run, deep or wide") {
 
 #if WEFT_TEST_OPENCL
 TEST_CASE("ports are bound to the user's OpenCL buffers") {
-  const BackendPointer opencl = prebuilt::backend(gpu());
+  const BackendPointer opencl = backend(gpu());
   Execution execution(
       compile(swap_and_double(), GENERATE(true, false) ? Backends{opencl} : Backends{cpu_backend(), opencl}));
   const cl::Buffer buffer = gpu().allocate_buffer(64);
@@ -421,7 +422,7 @@ TEST_CASE("ports are bound to the user's OpenCL buffers") {
 }
 
 TEST_CASE("an OpenCL profile takes its times from the device's events") {
-  Execution execution(compile(swap_and_double(), {prebuilt::backend(OpenCL({.profiling = true}))}));
+  Execution execution(compile(swap_and_double(), {backend(OpenCL({.profiling = true}))}));
   std::fill_n(execution.input<float>(0).data(), 2, 1.0F);
   for (const LayerProfile& layer : execution.profile()) CHECK(layer.milliseconds > 0);
 }

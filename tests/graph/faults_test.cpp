@@ -1,7 +1,5 @@
 // What a library owes the process that it lives in: no leak, and no harm after a failure.
 
-#include <dlfcn.h>
-
 #include <atomic>
 #include <new>
 
@@ -10,7 +8,11 @@
 #include "support/allocations.hpp"
 #include "support/backends.hpp"
 #include "support/effort.hpp"
+#include "weft/detail/opencl/runtime/library.hpp"
+#include "weft/graph/backends/cpu.hpp"
+#include "weft/graph/backends/opencl.hpp"
 #include "weft/opencl/context.hpp"
+#include "weft/tflite.hpp"
 
 namespace {
 
@@ -23,8 +25,8 @@ std::atomic<int> launches_before_failure = -1;
 extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
                                          const size_t* offset, const size_t* global, const size_t* local,
                                          cl_uint waits, const cl_event* wait_list, cl_event* event) {
-  static const auto driver =
-      reinterpret_cast<decltype(&clEnqueueNDRangeKernel)>(dlsym(RTLD_NEXT, "clEnqueueNDRangeKernel"));
+  static const auto driver = reinterpret_cast<decltype(&clEnqueueNDRangeKernel)>(
+      weft::detail::find_opencl_function("clEnqueueNDRangeKernel"));
   if (launches_before_failure >= 0 && launches_before_failure-- == 0) return CL_OUT_OF_RESOURCES;
   return driver(queue, kernel, axes, offset, global, local, waits, wait_list, event);
 }
@@ -72,7 +74,7 @@ void fail_each_allocation(const std::function<void()>& work, const std::function
 
 TEST_CASE("a failed allocation, anywhere from a graph to its result, leaks nothing") {
   const Graph graph = RandomGraph::make(GENERATE(0, 1, 2));
-  const BackendPointer cpu = prebuilt::backend(Cpu({.threads = 2}));
+  const BackendPointer cpu = backend(Cpu({.threads = 2}));
   const auto work = [&] { run_seeded(compile(graph, {cpu})); };
   work();
   std::ptrdiff_t leaked = 0;
@@ -91,7 +93,7 @@ TEST_CASE("an execution works after any allocation of its first run has failed")
 }
 
 TEST_CASE("an execution works after any launch of a run has failed") {
-  const Network network = compile(RandomGraph::make(3, 4), {prebuilt::backend(gpu())});
+  const Network network = compile(RandomGraph::make(3, 4), {backend(gpu())});
   const std::vector<AnyTensor> inputs = seeded_inputs(network);
   Execution execution(network);
   const Floats expected = run(execution, inputs);
@@ -110,8 +112,7 @@ TEST_CASE("an execution works after any launch of a run has failed") {
 TEST_CASE("memory is flat over many runs, and over many loads") {
   if (!have_shared()) return;
   const auto load = [] {
-    return compile(prebuilt::load_tflite(model_file("mnist_lstm_int8")),
-                   {prebuilt::backend(Cpu({.threads = 2}))});
+    return compile(load_tflite(model_file("mnist_lstm_int8")), {backend(Cpu({.threads = 2}))});
   };
   Execution execution = with_seeded_inputs(load());
   execution.run();

@@ -1,6 +1,8 @@
 #include "graph/random_graph.hpp"
 #include "support/backends.hpp"
 #include "support/effort.hpp"
+#include "weft/graph/backends/cpu.hpp"
+#include "weft/graph/backends/opencl.hpp"
 #include "weft/graph/backends/reference.hpp"
 
 namespace weft::test::passes_test {
@@ -263,7 +265,7 @@ TEST_CASE("elementwise layers on OpenCL become one launch, with the same results
     expected = {"MapChain", "Comparison"};
   }
   net.output(flow);
-  const BackendPointer opencl = prebuilt::backend(gpu());
+  const BackendPointer opencl = backend(gpu());
   const Network network = compile(graph, {opencl});
   Names steps = steps_of(network);
   std::erase(steps, "Copy");
@@ -273,7 +275,7 @@ TEST_CASE("elementwise layers on OpenCL become one launch, with the same results
 
 TEST_CASE("a random graph gives the CPU's results on OpenCL with layers refused") {
   const BackendPointer cpu = cpu_backend();
-  const BackendPointer opencl = prebuilt::backend(gpu());
+  const BackendPointer opencl = backend(gpu());
   int on_fallback = 0;
   for (int seed = 0; seed < std::max(effort(24), 3); ++seed) {
     INFO("seed " << seed);

@@ -1,7 +1,9 @@
-#include "backends/backends.hpp"
 #include "ops/recurrent_cases.hpp"
 #include "support/catch.hpp"
 #include "weft/graph.hpp"
+#include "weft/graph/backends/cpu.hpp"
+#include "weft/graph/backends/opencl.hpp"
+#include "weft/graph/backends/reference.hpp"
 
 namespace weft::test::recurrent_test {
 namespace {
@@ -9,7 +11,7 @@ namespace {
 using SequenceParams = UnidirectionalSequenceLstmParams;
 
 std::vector<std::shared_ptr<const Backend>> every_backend() {
-  return {prebuilt::reference_backend(), prebuilt::backend(Cpu()), prebuilt::backend(gpu())};
+  return {backend(Reference{}), backend(Cpu()), backend(gpu())};
 }
 
 template <class T>

@@ -12,12 +12,13 @@
 #include <utility>
 #include <vector>
 
-#include "backends/backends.hpp"
 #include "support/catch.hpp"
 #include "support/compare.hpp"
 #include "support/random.hpp"
 #include "weft/cpu/context.hpp"
 #include "weft/graph.hpp"
+#include "weft/graph/backends/cpu.hpp"
+#include "weft/graph/backends/reference.hpp"
 
 namespace weft::test {
 
@@ -25,8 +26,8 @@ using Names = std::vector<std::string>;
 using Floats = std::vector<float>;
 using BackendPointer = std::shared_ptr<const Backend>;
 
-inline BackendPointer reference_backend() { return prebuilt::reference_backend(); }
-inline BackendPointer cpu_backend() { return prebuilt::backend(Cpu()); }
+inline BackendPointer reference_backend() { return backend(Reference{}); }
+inline BackendPointer cpu_backend() { return backend(Cpu()); }
 
 inline Floats floats(const AnyConstView& view) { return detail::real_values(view); }
 

@@ -8,6 +8,7 @@
 #include "support/shared.hpp"
 #include "weft/core/file.hpp"
 #include "weft/io/dot.hpp"
+#include "weft/tflite.hpp"
 
 namespace weft::test::whole_models_test {
 namespace {
@@ -44,7 +45,7 @@ TEST_CASE("each shared model has a tight arena, runs without allocating, and can
   for (const nlohmann::json& model : shared_models()) {
     const std::string name = model["name"];
     INFO(name);
-    const Graph graph = prebuilt::load_tflite(model_file(name));
+    const Graph graph = load_tflite(model_file(name));
     const Network network = compile(graph, {cpu_backend()});
     CHECK(static_cast<double>(network.arena_bytes()) <= 1.15 * static_cast<double>(network.live_bytes()));
 
@@ -65,7 +66,7 @@ TEST_CASE("float models give nearly the same results in fp16") {
   if (!have_shared()) return;
   const std::string model = GENERATE("mlperf_resnet8_f32", "mnist_lstm_f32", "dtln_hybrid", "blazeface_fp16");
   INFO(model);
-  const Graph graph = prebuilt::load_tflite(shared_path("models") / model / "model.tflite");
+  const Graph graph = load_tflite(shared_path("models") / model / "model.tflite");
   const Network halved = compile(graph, {cpu_backend()}, {.fp16 = true});
   const Names steps = steps_of(halved);
   CHECK(std::count(steps.begin(), steps.end(), "ConvertFp16ToFp32") >= std::ssize(halved.outputs()));

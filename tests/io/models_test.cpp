@@ -4,13 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "backends/backends.hpp"
 #include "io/shared_models.hpp"
 #include "support/backends.hpp"
 #include "support/catch.hpp"
+#include "weft/detail/operator/elements.hpp"
 #include "weft/graph.hpp"
+#include "weft/graph/backends/cpu.hpp"
+#include "weft/graph/backends/opencl.hpp"
+#include "weft/graph/backends/reference.hpp"
 #include "weft/io/npy.hpp"
-#include "weft/ops/common/elements.hpp"
+#include "weft/tflite.hpp"
 
 namespace weft::test::models_test {
 
@@ -41,7 +44,7 @@ void check_output(const AnyConstView& output, const AnyTensor& golden, const nlo
 void check_model(const nlohmann::json& model, const std::shared_ptr<const Backend>& backend) {
   const std::string name = model["name"];
   CAPTURE(name, backend->description());
-  Execution execution(compile(prebuilt::load_tflite(model_file(name)), {backend}));
+  Execution execution(compile(load_tflite(model_file(name)), {backend}));
   std::vector<AnyTensor> inputs(model["inputs"].size());
   for (std::size_t position = 0; position < inputs.size(); ++position) {
     inputs[position] = model_array(name, "input", position);
@@ -73,21 +76,21 @@ void check_models(const std::shared_ptr<const Backend>& backend) {
 }  // namespace
 
 TEST_CASE("Real models match their goldens on Reference", "[reference]") {
-  check_models(prebuilt::reference_backend());
+  check_models(backend(Reference{}));
 }
 
 TEST_CASE("Real models match their goldens on each instruction set", "[cpu]") {
-  for (const Cpu& cpu : cpus()) check_models(prebuilt::backend(cpu));
+  for (const Cpu& cpu : cpus()) check_models(backend(cpu));
 }
 
-TEST_CASE("Real models match their goldens on OpenCL", "[opencl]") { check_models(prebuilt::backend(gpu())); }
+TEST_CASE("Real models match their goldens on OpenCL", "[opencl]") { check_models(backend(gpu())); }
 
 TEST_CASE("A model exported for one image takes a batch", "[cpu]") {
   if (!have_shared()) return;
   const std::string name = GENERATE("mlperf_vww_int8", "mnist_lstm_int8");
   CAPTURE(name);
   constexpr int batch = 3;
-  Execution execution(compile(prebuilt::load_tflite(model_file(name)), {prebuilt::backend(Cpu())}));
+  Execution execution(compile(load_tflite(model_file(name)), {backend(Cpu())}));
   const AnyTensor image = model_array(name, "input", 0);
   execution.bind_input(0, image);
   execution.run();

@@ -6,14 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "backends/backends.hpp"
 #include "io/shared_models.hpp"
 #include "io/untrusted_model.hpp"
 #include "support/backends.hpp"
 #include "support/catch.hpp"
 #include "support/effort.hpp"
 #include "support/random.hpp"
-#include "weft/io/tflite/model.hpp"
+#include "weft/detail/import/tflite/model.hpp"
+#include "weft/graph/backends/cpu.hpp"
+#include "weft/tflite.hpp"
 
 namespace weft::test::tflite_test {
 
@@ -55,7 +56,7 @@ std::string damaged(std::string file, const std::vector<int>& positions, Random&
 void check_damaged_copies(int copies_of_each, std::int64_t most_macs) {
   if (!have_shared()) return;
   const TightLimits tight(1 << 24);
-  const auto backend = prebuilt::backend(cpus().back());
+  const auto backend = weft::backend(cpus().back());
   Random random(1);
   int results = 0;
   int errors = 0;
@@ -67,7 +68,7 @@ void check_damaged_copies(int copies_of_each, std::int64_t most_macs) {
     for (int copy = 0; copy < copies_of_each; ++copy) {
       CAPTURE(name, copy);
       try {
-        run_on_zeros(prebuilt::load_tflite(bytes_of(damaged(file, positions, random))), backend);
+        run_on_zeros(load_tflite(bytes_of(damaged(file, positions, random))), backend);
         ++results;
       } catch (const Error&) {
         ++errors;
@@ -81,18 +82,17 @@ void check_damaged_copies(int copies_of_each, std::int64_t most_macs) {
 }  // namespace
 
 TEST_CASE("What is not a model is refused as such") {
-  CHECK_THROWS_WITH(prebuilt::load_tflite("no such model.tflite"),
-                    mentions("cannot read no such model.tflite"));
+  CHECK_THROWS_WITH(load_tflite("no such model.tflite"), mentions("cannot read no such model.tflite"));
   const std::string file = GENERATE("", "TFL3", "version https://git-lfs.github.com/spec/v1");
-  CHECK_THROWS_AS(prebuilt::load_tflite(bytes_of(file)), FileError);
-  CHECK_THROWS_WITH(prebuilt::load_tflite(bytes_of(file)), mentions("not a TensorFlow Lite model"));
+  CHECK_THROWS_AS(load_tflite(bytes_of(file)), FileError);
+  CHECK_THROWS_WITH(load_tflite(bytes_of(file)), mentions("not a TensorFlow Lite model"));
 }
 
 TEST_CASE("A model that is cut short says so") {
   if (!have_shared()) return;
   const std::string file = detail::read_file(model_file("mlperf_kws_int8"));
   for (std::size_t size = 16; size < file.size(); size *= 2) {
-    CHECK_THROWS_WITH(prebuilt::load_tflite(bytes_of(file).first(size)), mentions("cut short"));
+    CHECK_THROWS_WITH(load_tflite(bytes_of(file).first(size)), mentions("cut short"));
   }
 }
 
@@ -100,13 +100,13 @@ TEST_CASE("A file past the limit is refused") {
   if (!have_shared()) return;
   const TightLimits tight(1 << 24);
   limits().file_bytes = 1000;
-  CHECK_THROWS_AS(prebuilt::load_tflite(model_file("mlperf_kws_int8")), ResourceError);
+  CHECK_THROWS_AS(load_tflite(model_file("mlperf_kws_int8")), ResourceError);
 }
 
 TEST_CASE("Constants share one copy of the file, at any alignment of the bytes given") {
   if (!have_shared()) return;
   const std::string shifted = " " + detail::read_file(model_file("mlperf_resnet8_f32"));
-  const Graph graph = prebuilt::load_tflite(bytes_of(shifted).subspan(1));
+  const Graph graph = load_tflite(bytes_of(shifted).subspan(1));
   const std::vector<LayerId> constants = graph.layers(LayerKind::constant);
   REQUIRE(constants.size() > 1);
   for (const LayerId id : constants) CHECK(graph.layer(id).data.use_count() == std::ssize(constants));

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "support/catch.hpp"
-#include "weft/opencl/launch.hpp"
-#include "weft/ops/common/quantized_arithmetic.hpp"
+#include "weft/detail/opencl/runtime/launch.hpp"
+#include "weft/detail/operator/quantized_arithmetic.hpp"
 
 namespace weft::test::context_test {
 namespace {

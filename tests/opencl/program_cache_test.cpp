@@ -1,4 +1,4 @@
-#include "weft/opencl/program_cache.hpp"
+#include "weft/detail/opencl/runtime/program_cache.hpp"
 
 #include <filesystem>
 #include <string>
@@ -8,7 +8,7 @@
 
 #include "support/catch.hpp"
 #include "support/temporary_folder.hpp"
-#include "weft/opencl/launch.hpp"
+#include "weft/detail/opencl/runtime/launch.hpp"
 
 namespace weft::test::program_cache_test {
 namespace {

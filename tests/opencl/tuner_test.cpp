@@ -1,4 +1,4 @@
-#include "weft/opencl/tuner.hpp"
+#include "weft/detail/opencl/runtime/tuner.hpp"
 
 #include <array>
 #include <map>
@@ -6,7 +6,7 @@
 
 #include "support/catch.hpp"
 #include "support/temporary_folder.hpp"
-#include "weft/opencl/kernels/convolution.hpp"
+#include "weft/detail/opencl/gemm/convolution.hpp"
 #include "weft/opencl/tuning_file.hpp"
 
 namespace weft::test::tuner_test {

@@ -11,8 +11,8 @@
 #include "support/catch.hpp"
 #include "support/effort.hpp"
 #include "support/random.hpp"
-#include "weft/opencl/kernels/batch_matmul.hpp"
-#include "weft/opencl/kernels/bottleneck.hpp"
+#include "weft/detail/opencl/depthwise/bottleneck.hpp"
+#include "weft/detail/opencl/gemm/batch_matmul.hpp"
 
 namespace weft::test::variants_test {
 namespace {

@@ -21,7 +21,7 @@
 #include "weft/cpu/squared_difference.hpp"
 #include "weft/cpu/sub.hpp"
 #if WEFT_TEST_OPENCL
-#include "weft/opencl/kernels/map.hpp"
+#include "weft/opencl.hpp"
 #endif
 
 namespace weft::test::broadcast_map_test {
@@ -159,7 +159,7 @@ TEST_CASE("narrow tensors that fill a device are streamed") {
     check_against_reference(NegParams{}, {detail::text(type), {random.tensor(random.info(type, shape))}});
     auto add = detail::make_operator(gpu(), AddParams{}, type);
     const TensorInfo info = random.info(type, shape);
-    add.plan(std::array{info, info}, std::array{info});
+    add.prepare(std::array{info, info}, std::array{info});
     CHECK(add.variant() == "streamed");
   }
 }

@@ -15,7 +15,7 @@
 #include "support/catch.hpp"
 #include "support/conformance.hpp"
 #include "support/random.hpp"
-#include "weft/ops/common/elements.hpp"
+#include "weft/detail/operator/elements.hpp"
 
 namespace weft::test {
 

@@ -381,9 +381,10 @@ TEST_CASE("Halves are multiplied as they are where the CPU can, and widened else
   const std::array<AnyConstView, 2> weights{filter, {}};
   for (const Cpu& cpu : cpus()) {
     auto conv = detail::make_operator(cpu, Conv2dParams{}, DataType::float16, weights);
-    conv.plan(std::array{TensorInfo{DataType::float16, {1, 9, 9, 8}}},
-              std::array{TensorInfo{DataType::float16, {1, 7, 7, 24}}});
-    CHECK(conv.variant() == (cpu.isa() >= Isa::neon_fp16 ? "gemm native half" : "gemm half"));
+    conv.prepare(std::array{TensorInfo{DataType::float16, {1, 9, 9, 8}}},
+                 std::array{TensorInfo{DataType::float16, {1, 7, 7, 24}}});
+    CHECK(conv.variant() ==
+          (detail::features_of(cpu).has(detail::feature::neon_fhm) ? "gemm native half" : "gemm half"));
   }
 }
 

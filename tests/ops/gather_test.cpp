@@ -11,7 +11,7 @@
 #include "weft/cpu/gather.hpp"
 #include "weft/cpu/gather_nd.hpp"
 #if WEFT_TEST_OPENCL
-#include "weft/opencl/kernels/gather.hpp"
+#include "weft/opencl.hpp"
 #endif
 
 namespace weft::test::gather_test {

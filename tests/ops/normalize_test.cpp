@@ -12,7 +12,7 @@
 #include "weft/cpu/normalization.hpp"
 #include "weft/cpu/softmax.hpp"
 #if WEFT_TEST_OPENCL
-#include "weft/opencl/kernels/normalize.hpp"
+#include "weft/opencl.hpp"
 #endif
 
 namespace weft::test::normalize_test {

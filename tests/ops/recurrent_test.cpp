@@ -11,7 +11,7 @@
 #include "weft/cpu/unidirectional_sequence_lstm.hpp"
 
 #if WEFT_TEST_OPENCL
-#include "weft/opencl/kernels/recurrent.hpp"
+#include "weft/opencl.hpp"
 #endif
 
 namespace weft::test::recurrent_test {
@@ -195,7 +195,7 @@ struct Memory {
 
   template <class T>
   auto put(const Tensor<T>& host) const {
-    if constexpr (detail::HostBackend<Backend>) {
+    if constexpr (detail::HostContext<Backend>) {
       return host;
     } else {
       return backend.upload(host);
@@ -203,7 +203,7 @@ struct Memory {
   }
 
   AnyTensor get(const auto& tensor) const {
-    if constexpr (detail::HostBackend<Backend>) {
+    if constexpr (detail::HostContext<Backend>) {
       return AnyTensor(AnyConstView(tensor));
     } else {
       return backend.download(tensor);

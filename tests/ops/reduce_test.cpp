@@ -15,7 +15,7 @@
 #include "weft/cpu/pooling3d.hpp"
 #include "weft/cpu/reduce.hpp"
 #if WEFT_TEST_OPENCL
-#include "weft/opencl/kernels/reduce.hpp"
+#include "weft/opencl.hpp"
 #endif
 
 namespace weft::test::reduce_test {

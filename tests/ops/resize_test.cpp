@@ -4,7 +4,7 @@
 
 #include "ops/cases.hpp"
 #if WEFT_TEST_OPENCL
-#include "weft/opencl/kernels/resize.hpp"
+#include "weft/opencl.hpp"
 #endif
 
 namespace weft::test::resize_test {

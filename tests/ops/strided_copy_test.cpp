@@ -31,7 +31,7 @@
 #include "weft/cpu/tile.hpp"
 #include "weft/cpu/transpose.hpp"
 #if WEFT_TEST_OPENCL
-#include "weft/opencl/kernels/strided_copy.hpp"
+#include "weft/opencl.hpp"
 #endif
 
 namespace weft::test::strided_copy_test {

@@ -25,7 +25,7 @@
 #include "weft/cpu/sin.hpp"
 #include "weft/cpu/sqrt.hpp"
 #if WEFT_TEST_OPENCL
-#include "weft/opencl/kernels/map.hpp"
+#include "weft/opencl.hpp"
 #endif
 
 namespace weft::test::unary_map_test {

@@ -9,7 +9,7 @@
 #include "support/guarded.hpp"
 
 #if WEFT_TEST_OPENCL
-#include "weft/opencl/launch.hpp"
+#include "weft/detail/opencl/runtime/launch.hpp"
 #endif
 
 namespace weft::test {
@@ -139,7 +139,7 @@ template <class Backend>
 std::string variant_of(detail::Operator<Backend> op, const Problem& problem) {
   const std::vector<TensorInfo> inputs = infos_of(problem.inputs);
   const std::vector<TensorInfo> outputs = output_infos(op, problem);
-  op.plan(inputs, outputs);
+  op.prepare(inputs, outputs);
   return detail::text(inputs.empty() ? DataType::none : inputs[0].type, outputs[0].type, op.variant());
 }
 

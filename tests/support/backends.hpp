@@ -1,7 +1,7 @@
 #pragma once
 
 // Runs an operator on every backend. A test file includes the operator's Cpu header and, under
-// `#if WEFT_TEST_OPENCL`, its OpenCL family.
+// `#if WEFT_TEST_OPENCL`, weft/opencl.hpp.
 
 #include <optional>
 #include <string>

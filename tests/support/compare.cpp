@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "weft/ops/common/elements.hpp"
+#include "weft/detail/operator/elements.hpp"
 
 namespace weft::test {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "weft/core/tensor.hpp"
+#include "weft/detail/families/window/window.hpp"
 #include "weft/ops/common/clamp.hpp"
-#include "weft/ops/common/window.hpp"
 
 namespace weft::test {
 

@@ -3,16 +3,16 @@
 #include <cmath>
 #include <functional>
 #include <map>
-#include <memory>
+#include <nlohmann/json.hpp>
 #include <optional>
-#include <span>
-#include <string>
 #include <thread>
 #include <variant>
-#include <vector>
 
 #include "support/catch.hpp"
-#include "weft/cpu/context.hpp"
-#include "weft/cpu/isa/vectors.hpp"
-#include "weft/ops/common/elements.hpp"
-#include "weft/ops/common/functor.hpp"
+#include "weft/cpu.hpp"
+#include "weft/detail/operator/elements.hpp"
+#include "weft/graph.hpp"
+
+#if WEFT_TEST_OPENCL
+#include "weft/opencl.hpp"
+#endif

@@ -45,6 +45,18 @@ struct TypeList {
   }
 };
 
+template <class First, class... Rest>
+struct Joining {
+  using List = First;
+};
+template <class First, class... Second, class... Rest>
+struct Joining<First, TypeList<Second...>, Rest...>
+    : Joining<typename First::template With<Second...>, Rest...> {};
+
+/// The types of several lists, in one.
+template <class... Lists>
+using Joined = typename Joining<Lists...>::List;
+
 using FloatTypes = TypeList<float, half>;
 using QuantizedTypes = TypeList<std::int8_t, std::uint8_t, std::int16_t>;
 /// The types that stand for real numbers: floating-point or quantised.

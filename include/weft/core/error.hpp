@@ -7,8 +7,9 @@
 #include <stdexcept>
 #include <string>
 
-#include "weft/core/compiler.hpp"
-#include "weft/core/text.hpp"
+#include "weft/detail/core/compiler.hpp"
+#include "weft/detail/core/linkage.hpp"
+#include "weft/detail/core/text.hpp"
 
 namespace weft::inline v1 {
 

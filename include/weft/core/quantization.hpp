@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "weft/core/text.hpp"
+#include "weft/detail/core/text.hpp"
 
 namespace weft::inline v1 {
 

@@ -10,8 +10,8 @@
 #include <string>
 
 #include "weft/core/error.hpp"
-#include "weft/core/integer_math.hpp"
 #include "weft/core/limits.hpp"
+#include "weft/detail/core/integer_math.hpp"
 
 namespace weft::inline v1 {
 namespace detail {

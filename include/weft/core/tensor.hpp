@@ -7,9 +7,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "weft/core/buffer.hpp"
-#include "weft/core/strided_copy.hpp"
 #include "weft/core/tensor_view.hpp"
+#include "weft/detail/core/buffer.hpp"
+#include "weft/detail/core/strided_copy.hpp"
 
 namespace weft::inline v1 {
 

@@ -1,18 +1,22 @@
 #pragma once
 
-#include "weft/cpu/kernels/map_elementary.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/activation.hpp"
 
-#define WEFT_KERNELS "weft/cpu/kernels/activation.inc"
-#include "weft/cpu/isa/each.inc"
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/elementary.hpp"
+
+#define WEFT_KERNELS "weft/detail/cpu/map/activation.inc"
+#include "weft/detail/cpu/targets/each.inc"
 
 namespace weft::inline v1::detail {
 
 template <>
 struct CpuFunction<ActivationParams> {
-  static MapRoutine routine(Isa isa, const ActivationParams& /*params*/, DataType /*type*/) {
-    return on_reals(WEFT_FOR_ISA(isa, activation_row));
+  static MapRoutine routine(Features features, const ActivationParams& /*params*/, DataType /*type*/) {
+    return on_reals(WEFT_FOR_TARGET(features, activation_row));
   }
 };
 
 }  // namespace weft::inline v1::detail
+#endif

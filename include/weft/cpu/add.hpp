@@ -2,17 +2,22 @@
 
 #include <functional>
 
-#include "weft/cpu/kernels/map_arithmetic.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/add.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/arithmetic.hpp"
 
 namespace weft::inline v1::detail {
 
 template <>
 struct CpuFunction<AddParams> {
-  static MapRoutine routine(Isa isa, const AddParams& /*params*/, DataType type) {
-    if (type == DataType::int32) return on_wrapping_integers(isa, std::plus{});
-    return is_float(type) ? on_reals_activated(WEFT_FOR_ISA(isa, add_row)) : quantized_sum(isa, type);
+  static MapRoutine routine(Features features, const AddParams& /*params*/, DataType type) {
+    if (type == DataType::int32) return on_wrapping_integers(features, std::plus{});
+    return is_float(type) ? on_reals_activated(WEFT_FOR_TARGET(features, add_row))
+                          : quantized_sum(features, type);
   }
 };
 
 }  // namespace weft::inline v1::detail
+#endif

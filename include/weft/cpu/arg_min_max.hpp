@@ -1,7 +1,10 @@
 #pragma once
 
-#include "weft/cpu/kernels/arg_extreme.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/arg_min_max.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/reduce/arg_extreme.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -11,3 +14,4 @@ struct Implementation<ArgMinMaxParams, T, Cpu> {
 };
 
 }  // namespace weft::inline v1::detail
+#endif

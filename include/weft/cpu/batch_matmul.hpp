@@ -1,76 +1,20 @@
 #pragma once
 
-#include <memory>
-
-#include "weft/cpu/kernels/gemm/pass.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/batch_matmul.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/gemm/batch_matmul.hpp"
 
 namespace weft::inline v1::detail {
 
-/// Packs each right matrix as it comes, and multiplies as a fully connected layer does.
-class BatchMatMulKernel {
- public:
-  BatchMatMulKernel(const Cpu& cpu, const BatchMatMulParams& params, const GemmKernels& kernels)
-      : cpu_(cpu), params_(params), kernels_(kernels) {}
-
-  /// The packed matrix changes with each run, so a copy has its own.
-  BatchMatMulKernel(const BatchMatMulKernel& other)
-      : BatchMatMulKernel(other.cpu_, other.params_, other.kernels_) {}
-
-  void plan(Infos inputs, Infos outputs) {
-    const Convolution conv = Op::product(params_, inputs[0].shape, inputs[1].shape);
-    source_ = {conv.filter, 0, conv.filter.outputs};
-    packed_->reshape(kernels_, source_, false, cpu_.allocator());
-    pass_.set_types(inputs[0], outputs[0], {});
-    pass_.set_geometry(
-        PassGeometry::dense_rows(conv.input.width(), conv.input.channels, conv.output.channels),
-        cpu_.threads());
-    BufferLayout layout;
-    layout.add(pass_.worker_scratch() * cpu_.threads());
-    transposed_ = layout.add(
-        params_.transpose_left ? conv.input.width() * conv.input.channels * size_of(inputs[0].type) : 0);
-    scratch_bytes_ = layout.bytes();
-  }
-
-  std::size_t scratch_bytes() const { return scratch_bytes_; }
-  std::string_view variant() const { return kernels_.name; }
-
-  void run(const Call<Cpu>& call) {
-    const Shape& shape = call.outputs[0].shape();
-    Index packed_index = -1;
-    for (Index index = 0; index < shape.size(0, shape.rank() - 2); ++index) {
-      const Index right = broadcast_matrix(call.inputs[1].shape(), shape, index);
-      if (std::exchange(packed_index, right) != right) {
-        packed_->pack(source_, Op::matrix_at(call.inputs[1], right), {});
-        pass_.set_types(call.inputs[0].info(), call.outputs[0].info(), {});
-      }
-      const AnyConstView left =
-          Op::matrix_at(call.inputs[0], broadcast_matrix(call.inputs[0].shape(), shape, index));
-      if (params_.transpose_left) Op::transpose(left, transposed_.in(call.scratch));
-      pass_.run(cpu_, params_.transpose_left ? transposed_.in(call.scratch) : data_as(left),
-                data_as(Op::matrix_at(call.outputs[0], index)), call.scratch);
-    }
-  }
-
- private:
-  using Op = Definition<BatchMatMulParams>;
-
-  Cpu cpu_;
-  BatchMatMulParams params_;
-  const GemmKernels& kernels_;
-  std::shared_ptr<GemmWeights> packed_ = std::make_shared<GemmWeights>();
-  GemmPass pass_{packed_};
-  MatrixSource source_;
-  BufferLayout::Slot<std::byte> transposed_;
-  std::size_t scratch_bytes_ = 0;
-};
-
 template <class T>
 struct Implementation<BatchMatMulParams, T, Cpu> {
-  struct Kernel : BatchMatMulKernel {
-    Kernel(const Cpu& cpu, const BatchMatMulParams& params, Weights /*weights*/)
-        : BatchMatMulKernel(cpu, params, gemm_kernels<T>(cpu.isa(), data_type_of<T>)) {}
-  };
+  using Kernel = BatchMatMulKernel;
+  static Kernel make(const Cpu& cpu, const BatchMatMulParams& params, Weights /*weights*/) {
+    return {cpu, params, gemm_kernels<T>(features_of(cpu), data_type_of<T>)};
+  }
 };
 
 }  // namespace weft::inline v1::detail
+#endif

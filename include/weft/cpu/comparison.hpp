@@ -3,14 +3,17 @@
 #include <cstdint>
 #include <functional>
 
-#include "weft/cpu/kernels/map.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/comparison.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/kernel.hpp"
 
 namespace weft::inline v1::detail {
 
 template <>
 struct CpuFunction<ComparisonParams> {
-  static MapRoutine routine(Isa /*isa*/, const ComparisonParams& params, DataType type) {
+  static MapRoutine routine(Features /*features*/, const ComparisonParams& params, DataType type) {
     switch (type) {
       case DataType::boolean: return on_stored(row<std::uint8_t>(params.kind));
       case DataType::int32: return on_stored(row<std::int32_t>(params.kind));
@@ -34,3 +37,4 @@ struct CpuFunction<ComparisonParams> {
 };
 
 }  // namespace weft::inline v1::detail
+#endif

@@ -1,21 +1,12 @@
 #pragma once
 
-#include "weft/cpu/kernels/moves.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/constant.hpp"
 
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/copy/constant.hpp"
+
 namespace weft::inline v1::detail {
-
-class ConstantKernel : MoveKernel {
- public:
-  ConstantKernel(const Cpu& cpu, const ConstantParams& params, Weights weights)
-      : MoveKernel(cpu, params, weights), value_(weights) {}
-
-  using MoveKernel::plan;
-  void run(const Call<Cpu>& call) const { MoveKernel::run({value_.views(), call.outputs}); }
-
- private:
-  KeptWeights value_;
-};
 
 template <class T>
 struct Implementation<ConstantParams, T, Cpu> {
@@ -23,3 +14,4 @@ struct Implementation<ConstantParams, T, Cpu> {
 };
 
 }  // namespace weft::inline v1::detail
+#endif

@@ -7,10 +7,9 @@
 #include <string_view>
 #include <utility>
 
-#include "weft/core/huge_pages.hpp"
 #include "weft/core/tensor.hpp"
-#include "weft/cpu/fork_join_pool.hpp"
 #include "weft/cpu/isa.hpp"
+#include "weft/cpu/thread_pool.hpp"
 #include "weft/ops/reference.hpp"
 
 namespace weft::inline v1 {
@@ -36,48 +35,26 @@ class Cpu {
 
   Cpu() : Cpu(CpuOptions{}) {}
 
-  explicit Cpu(const CpuOptions& options)
-      : isa_(available_isas().back()),
-        threads_(options.pool ? options.pool->size() : options.threads),
-        pool_(options.pool),
-        allocator_(options.allocator ? options.allocator : std::make_shared<detail::HugePageAllocator>()) {
-    detail::require(threads_ >= 1 && threads_ <= max_threads, "Cpu: threads is ", threads_,
-                    ", expected 1 to ", max_threads);
-    if (options.max_isa)
-      isa_ = std::min(isa_, detail::isa_ladder[detail::isa_level(to_string(*options.max_isa), "max_isa")]);
-    if (threads_ > 1 && !pool_) pool_ = std::make_shared<detail::ForkJoinPool>(threads_);
-  }
+  explicit Cpu(const CpuOptions& options);
 
-  Isa isa() const { return isa_; }
+  Isa isa() const { return detail::best_isa(processor_.features); }
   int threads() const { return threads_; }
   /// Null for one thread, unless you supplied a pool.
   const std::shared_ptr<ThreadPool>& pool() const { return pool_; }
   const std::shared_ptr<Allocator>& allocator() const { return allocator_; }
 
  private:
-  Isa isa_;
+  friend const detail::Processor& processor_of(const Cpu& cpu) { return cpu.processor_; }
+  friend detail::Features features_of(const Cpu& cpu) { return cpu.processor_.features; }
+
+  detail::Processor processor_;
   int threads_;
   std::shared_ptr<ThreadPool> pool_;
   std::shared_ptr<Allocator> allocator_;
 };
 
-namespace detail {
-
-/// Splits `count` items into ranges of at least `grain`, and calls `body(first, last, worker)` on each.
-/// `worker`, below `cpu.threads()`, selects a thread's scratch. A grain should be a few microseconds of
-/// work: with fewer than two, the calling thread does everything in one call.
-template <class Body>
-void parallel_for(const Cpu& cpu, Index count, Index grain, const Body& body) {
-  constexpr Index ranges_per_thread = 4;  // so that a fast core can relieve a slow one
-  if (count <= 0) return;
-  if (cpu.threads() == 1 || count < 2 * std::max<Index>(grain, 1)) return body(Index{0}, count, 0);
-  Index ranges = std::min(count / std::max<Index>(grain, 1), ranges_per_thread * cpu.threads());
-  if (ranges > cpu.threads()) ranges -= ranges % cpu.threads();
-  cpu.pool()->run(ranges, [&](std::size_t index, int worker) {
-    const auto range = static_cast<Index>(index);
-    body(count * range / ranges, count * (range + 1) / ranges, worker);
-  });
-}
-
-}  // namespace detail
 }  // namespace weft::inline v1
+
+#if WEFT_HEADER_ONLY
+#include "weft/detail/cpu/runtime/context.ipp"
+#endif

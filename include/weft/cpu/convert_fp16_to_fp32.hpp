@@ -1,4 +1,8 @@
 #pragma once
 
-#include "weft/cpu/kernels/conversion.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/convert_fp16_to_fp32.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/conversion.hpp"
+#endif

@@ -8,7 +8,13 @@
 #include <string>
 #include <utility>
 
-#include "weft/cpu/kernels/map.hpp"
+#include "weft/cpu/context.hpp"
+#include "weft/detail/cpu/map/batch_row.hpp"
+#include "weft/detail/families/map/definition.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/kernel.hpp"
+#endif
 
 namespace weft::inline v1 {
 
@@ -56,7 +62,8 @@ struct detail::CpuFunction<CustomMapParams<Arity>> {
     function.apply_(function.function_.get(), row);
   }
 
-  static MapRoutine routine(Isa /*isa*/, const CustomMapParams<Arity>& /*params*/, DataType /*type*/) {
+  static MapRoutine routine(Features /*features*/, const CustomMapParams<Arity>& /*params*/,
+                            DataType /*type*/) {
     return on_reals(row);
   }
 };

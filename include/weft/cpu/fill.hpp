@@ -1,41 +1,12 @@
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-
-#include "weft/cpu/kernels/map_engine.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/fill.hpp"
 
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/fill.hpp"
+
 namespace weft::inline v1::detail {
-
-class FillKernel {
- public:
-  FillKernel(const Cpu& cpu, const FillParams& params, Weights /*weights*/) : params_(params), engine_(cpu) {}
-
-  void plan(Infos /*inputs*/, Infos outputs) {
-    pattern_ = Definition<FillParams>::pattern(params_, outputs[0]);
-    engine_.plan({{}, outputs[0]}, on_stored(fill_row));
-  }
-
-  void run(const Call<Cpu>& call) const { engine_.run(call, &pattern_); }
-
- private:
-  static void fill_row(const MapRow& row) {
-    std::array<std::uint64_t, cache_line / sizeof(std::uint64_t)> line;
-    line.fill(row.context_as<std::uint64_t>());
-    auto* target = static_cast<std::byte*>(row.output);
-    std::size_t bytes = row.count * size_of(row.plan->output.type);
-    for (; bytes >= cache_line; bytes -= cache_line, target += cache_line)
-      std::memcpy(target, line.data(), cache_line);
-    std::memcpy(target, line.data(), bytes);
-  }
-
-  FillParams params_;
-  MapEngine engine_;
-  std::uint64_t pattern_ = 0;
-};
 
 template <class T>
 struct Implementation<FillParams, T, Cpu> {
@@ -43,3 +14,4 @@ struct Implementation<FillParams, T, Cpu> {
 };
 
 }  // namespace weft::inline v1::detail
+#endif

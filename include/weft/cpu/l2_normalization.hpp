@@ -1,7 +1,10 @@
 #pragma once
 
-#include "weft/cpu/kernels/norms.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/l2_normalization.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/normalize/norms.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -11,3 +14,4 @@ struct Implementation<L2NormalizationParams, T, Cpu> {
 };
 
 }  // namespace weft::inline v1::detail
+#endif

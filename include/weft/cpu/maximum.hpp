@@ -2,17 +2,21 @@
 
 #include <algorithm>
 
-#include "weft/cpu/kernels/map_arithmetic.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/maximum.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/arithmetic.hpp"
 
 namespace weft::inline v1::detail {
 
 template <>
 struct CpuFunction<MaximumParams> {
-  static MapRoutine routine(Isa isa, const MaximumParams& /*params*/, DataType type) {
+  static MapRoutine routine(Features features, const MaximumParams& /*params*/, DataType type) {
     if (type == DataType::int32) return on_integers([](auto a, auto b) { return std::max(a, b); });
-    return on_reals(WEFT_FOR_ISA(isa, maximum_row));
+    return on_reals(WEFT_FOR_TARGET(features, maximum_row));
   }
 };
 
 }  // namespace weft::inline v1::detail
+#endif

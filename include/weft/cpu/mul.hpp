@@ -2,18 +2,22 @@
 
 #include <functional>
 
-#include "weft/cpu/kernels/map_arithmetic.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/mul.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/arithmetic.hpp"
 
 namespace weft::inline v1::detail {
 
 template <>
 struct CpuFunction<MulParams> {
-  static MapRoutine routine(Isa isa, const MulParams& /*params*/, DataType type) {
-    if (type == DataType::int32) return on_wrapping_integers(isa, std::multiplies{});
-    return is_float(type) ? on_reals_activated(WEFT_FOR_ISA(isa, multiply_row))
-                          : quantized_product(isa, type);
+  static MapRoutine routine(Features features, const MulParams& /*params*/, DataType type) {
+    if (type == DataType::int32) return on_wrapping_integers(features, std::multiplies{});
+    return is_float(type) ? on_reals_activated(WEFT_FOR_TARGET(features, multiply_row))
+                          : quantized_product(features, type);
   }
 };
 
 }  // namespace weft::inline v1::detail
+#endif

@@ -1,7 +1,10 @@
 #pragma once
 
-#include "weft/cpu/kernels/local_response.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/normalization.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/normalize/local_response.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -11,3 +14,4 @@ struct Implementation<NormalizationParams, T, Cpu> {
 };
 
 }  // namespace weft::inline v1::detail
+#endif

@@ -2,14 +2,17 @@
 
 #include <cmath>
 
-#include "weft/cpu/kernels/map_arithmetic.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/pow.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/arithmetic.hpp"
 
 namespace weft::inline v1::detail {
 
 template <>
 struct CpuFunction<PowParams> {
-  static MapRoutine routine(Isa /*isa*/, const PowParams& /*params*/, DataType type) {
+  static MapRoutine routine(Features /*features*/, const PowParams& /*params*/, DataType type) {
     if (type == DataType::int32) return on_integers([](Index a, Index b) { return integer_power(a, b); });
     // exp(b * log(a)) on vectors of floats would miss exact powers, such as 3^2.
     return on_reals(lane_row<float, float, float>([](float a, float b) { return std::pow(a, b); }));
@@ -17,3 +20,4 @@ struct CpuFunction<PowParams> {
 };
 
 }  // namespace weft::inline v1::detail
+#endif

@@ -1,7 +1,10 @@
 #pragma once
 
-#include "weft/cpu/kernels/recurrent.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/qlstm.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/recurrent/kernel.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -11,3 +14,4 @@ struct Implementation<QLstmParams, T, Cpu> {
 };
 
 }  // namespace weft::inline v1::detail
+#endif

@@ -1,29 +1,12 @@
 #pragma once
 
-#include <cstdint>
-
-#include "weft/cpu/kernels/map_engine.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/select.hpp"
 
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/select.hpp"
+
 namespace weft::inline v1::detail {
-
-class SelectKernel {
- public:
-  SelectKernel(const Cpu& cpu, const SelectParams& /*params*/, Weights /*weights*/) : engine_(cpu) {}
-
-  void plan(Infos inputs, Infos outputs) {
-    const RowFunction row = visit_word(outputs[0].type, []<class Word>(Word) {
-      return lane_row<Word, std::uint8_t, Word, Word>(
-          [](std::uint8_t condition, Word a, Word b) { return b ^ ((a ^ b) & -Word{condition}); });
-    });
-    engine_.plan({inputs, outputs[0]}, on_stored(row));
-  }
-
-  void run(const Call<Cpu>& call) const { engine_.run(call); }
-
- private:
-  MapEngine engine_;
-};
 
 template <class T>
 struct Implementation<SelectParams, T, Cpu> {
@@ -31,3 +14,4 @@ struct Implementation<SelectParams, T, Cpu> {
 };
 
 }  // namespace weft::inline v1::detail
+#endif

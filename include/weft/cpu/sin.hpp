@@ -1,15 +1,19 @@
 #pragma once
 
-#include "weft/cpu/kernels/map_elementary.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/sin.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/elementary.hpp"
 
 namespace weft::inline v1::detail {
 
 template <>
 struct CpuFunction<SinParams> {
-  static MapRoutine routine(Isa isa, const SinParams& /*params*/, DataType /*type*/) {
-    return on_reals(WEFT_FOR_ISA(isa, sin_row));
+  static MapRoutine routine(Features features, const SinParams& /*params*/, DataType /*type*/) {
+    return on_reals(WEFT_FOR_TARGET(features, sin_row));
   }
 };
 
 }  // namespace weft::inline v1::detail
+#endif

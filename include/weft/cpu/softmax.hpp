@@ -1,7 +1,10 @@
 #pragma once
 
-#include "weft/cpu/kernels/softmax.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/softmax.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/normalize/softmax.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -11,3 +14,4 @@ struct Implementation<SoftmaxParams, T, Cpu> {
 };
 
 }  // namespace weft::inline v1::detail
+#endif

@@ -1,7 +1,10 @@
 #pragma once
 
-#include "weft/cpu/kernels/map.hpp"
+#include "weft/cpu/context.hpp"
 #include "weft/ops/squared_difference.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/kernel.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -11,3 +14,4 @@ struct CpuFunction<SquaredDifferenceParams> {
 };
 
 }  // namespace weft::inline v1::detail
+#endif

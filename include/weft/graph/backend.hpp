@@ -17,6 +17,7 @@
 #include "weft/core/allocator.hpp"
 #include "weft/core/function_ref.hpp"
 #include "weft/graph/layer.hpp"
+#include "weft/ops/common/layer_kernel.hpp"
 
 namespace weft::inline v1 {
 
@@ -30,18 +31,6 @@ struct CompileOptions {
   std::map<std::string, std::string, std::less<>> backend_options{};
 };
 
-/// A dense tensor in a backend's memory: `offset` bytes into `memory`, which is a host pointer or what a
-/// `Device` allocates, such as a `cl_mem`.
-struct TensorHandle {
-  TensorInfo info{};
-  void* memory = nullptr;
-  std::size_t offset = 0;
-
-  /// For a tensor in host memory.
-  std::byte* host_data() const { return static_cast<std::byte*>(memory) + offset; }
-  AnyView host_view() const { return {host_data(), info}; }
-};
-
 /// A user's tensor on a device. `api` says what its memory is, as "opencl" does for a `cl_mem`.
 struct DeviceBinding {
   std::string_view api{};
@@ -52,31 +41,6 @@ struct DeviceBinding {
 template <class Tensor>
 concept DeviceBindable = requires(const Tensor& tensor) {
   DeviceBinding{device_binding(tensor)};
-};
-
-/// Runs one layer. A network holds one that never runs, and each execution a clone of it.
-class LayerKernel {
- public:
-  virtual ~LayerKernel() = default;
-
-  /// A kernel that shares this one's weights and has no plan. Several threads may call this at once.
-  virtual std::unique_ptr<LayerKernel> clone() const = 0;
-
-  /// Prepares for valid tensors of these shapes, and returns the bytes of host scratch that `run` needs.
-  virtual std::size_t plan(std::span<const TensorInfo> /*inputs*/, std::span<const TensorInfo> /*outputs*/) {
-    return 0;
-  }
-
-  /// Notes where the planned tensors are; the spans last for this call only. An elementwise operator's output
-  /// may be one of its inputs. All layers share the scratch.
-  virtual void bind(std::span<const TensorHandle> inputs, std::span<const TensorHandle> outputs,
-                    std::byte* scratch) = 0;
-
-  /// Computes, or on a device enqueues.
-  virtual void run() = 0;
-
-  /// Names the planned kernel in profiles.
-  virtual std::string_view variant() const { return {}; }
 };
 
 /// Times a device's work without waiting for each piece.

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "weft/ops/common/kernel.hpp"
+#include "weft/detail/operator/kernel.hpp"
 
 namespace weft::inline v1 {
 
@@ -37,19 +37,9 @@ struct Definition<CustomParams> : Defaults<"Custom"> {
   }
 };
 
-template <class Context>
-class CustomKernel {
- public:
-  CustomKernel(const Context& /*context*/, CustomParams params, Weights /*weights*/)
-      : params_(std::move(params)) {}
-
-  void plan(Infos /*inputs*/, Infos /*outputs*/) {}
-  void run(const Call<Context>& call) { params_.run(call.inputs, call.outputs[0]); }
-  std::string_view variant() const { return params_.name; }
-
- private:
-  CustomParams params_;
-};
-
 }  // namespace detail
 }  // namespace weft::inline v1
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/graph/custom_kernel.ipp"
+#endif

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "weft/core/tensor_view.hpp"
+#include "weft/detail/operator/validator.hpp"
 #include "weft/ops/common/operation.hpp"
 
 namespace weft::inline v1 {

@@ -7,12 +7,18 @@
 #include <utility>
 #include <vector>
 
-#include "weft/graph/runtime/layer_times.hpp"
-#include "weft/graph/runtime/memory_plan.hpp"
+#include "weft/graph/backend.hpp"
+#include "weft/graph/graph.hpp"
+#include "weft/ops.hpp"
+#include "weft/profile/layer_table.hpp"
 
 namespace weft::inline v1 {
 
-class Execution;
+namespace detail {
+class Executor;
+struct MemoryPlan;
+struct Schedule;
+}  // namespace detail
 
 /// A compiled graph: immutable, with its weights packed. It is a shared handle, safe on any thread, and each
 /// `Execution` of it keeps it alive. Shapes and sizes are those that it was compiled with.
@@ -23,46 +29,36 @@ class Network {
   std::vector<Port> variables() const { return graph().ports(LayerKind::variable); }
 
   /// The graph as optimised, to be inspected: its constants have no data.
-  const Graph& graph() const { return program_->graph; }
-  const Backends& backends() const { return program_->backends; }
+  const Graph& graph() const;
+  const Backends& backends() const;
 
   /// The backend of a layer of `graph()`. Null for one that is not an operation.
-  const Backend* backend_of(LayerId id) const {
-    return graph().layer(id).operation ? backends()[program_->backend_of[id]].get() : nullptr;
-  }
+  const Backend* backend_of(LayerId id) const;
 
   /// The number of layers whose kernel is not on the first backend.
-  int layers_on_fallback() const {
-    return static_cast<int>(
-        std::count_if(program_->steps.begin(), program_->steps.end(), [&](const auto& step) {
-          return step.kind == detail::Step::Kind::operation && program_->backend_of[step.layer] > 0;
-        }));
-  }
+  int layers_on_fallback() const;
 
   /// What a run does, in order, without times: the layers, and the copies between them.
-  std::vector<LayerProfile> layers() const {
-    std::vector<LayerProfile> rows;
-    for (std::size_t step = 0; step < program_->steps.size(); ++step) {
-      if (detail::has_row(*program_, *plan_, step))
-        rows.push_back(detail::describe_step(*program_, *plan_, step));
-    }
-    return rows;
-  }
+  std::vector<LayerProfile> layers() const;
 
   /// The size of an execution's arenas, which hold its outputs and the tensors between layers.
-  std::size_t arena_bytes() const { return plan_->arena_bytes(); }
+  std::size_t arena_bytes() const;
   /// The largest sum of those tensors alive at once, each in whole cache lines.
-  std::size_t live_bytes() const { return plan_->live_bytes; }
+  std::size_t live_bytes() const;
 
  private:
-  friend Execution;
+  friend detail::Executor;
   friend Network compile(Graph graph, Backends backends, CompileOptions options);
 
-  Network(std::shared_ptr<const detail::Program> program, std::shared_ptr<const detail::MemoryPlan> plan)
-      : program_(std::move(program)), plan_(std::move(plan)) {}
+  Network(std::shared_ptr<const detail::Schedule> schedule, std::shared_ptr<const detail::MemoryPlan> plan)
+      : schedule_(std::move(schedule)), plan_(std::move(plan)) {}
 
-  std::shared_ptr<const detail::Program> program_;
+  std::shared_ptr<const detail::Schedule> schedule_;
   std::shared_ptr<const detail::MemoryPlan> plan_;
 };
 
 }  // namespace weft::inline v1
+
+#if WEFT_HEADER_ONLY
+#include "weft/detail/graph/runtime/network.ipp"
+#endif

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "weft/core/tensor.hpp"
+#include "weft/detail/opencl/runtime/runtime.hpp"
 #include "weft/opencl/device_tensor.hpp"
 #include "weft/opencl/runtime.hpp"
 
@@ -30,31 +31,23 @@ class OpenCL {
   using Options = OpenCLOptions;
 
   /// On the best device of all platforms. Raises `Unsupported` if there is none.
-  OpenCL() : OpenCL(Options{}) {}
-  explicit OpenCL(const Options& options) : OpenCL(require_device(options.device), options) {}
+  OpenCL();
+  explicit OpenCL(const Options& options);
 
   /// On one of `devices()`, whatever `options.device` says.
-  explicit OpenCL(const OpenCLDevice& device, const Options& options = {})
-      : OpenCL(detail::create_queue(device, options.profiling || options.tuner.mode == TuningMode::update),
-               options) {}
+  explicit OpenCL(const OpenCLDevice& device, const Options& options = {});
 
   /// On the user's queue, which also decides the device and whether commands are profiled.
-  explicit OpenCL(const cl::CommandQueue& queue, const Options& options = {}) {
-    detail::require(queue() != nullptr, "OpenCL: the queue is null, expected a command queue");
-    runtime_ = std::make_shared<detail::Runtime>(queue, options);
-  }
+  explicit OpenCL(const cl::CommandQueue& queue, const Options& options = {});
 
   explicit OpenCL(std::same_as<cl_command_queue> auto queue, const Options& options = {})
       : OpenCL(cl::CommandQueue(queue, true), options) {}
 
   /// Empty where no device matches.
-  static std::optional<OpenCL> try_create(const Options& options = {}) {
-    const std::optional<OpenCLDevice> device = find_device(options.device);
-    return device ? std::optional(OpenCL(*device, options)) : std::nullopt;
-  }
+  static std::optional<OpenCL> try_create(const Options& options = {});
 
   /// The devices of all platforms, the best first: GPUs before others, and discrete ones before integrated.
-  static std::vector<OpenCLDevice> devices() { return detail::list_devices(); }
+  static std::vector<OpenCLDevice> devices();
 
   const OpenCLDevice& device() const { return runtime_->device; }
   const cl::Context& context() const { return runtime_->context; }
@@ -79,12 +72,7 @@ class OpenCL {
   }
 
   /// A tensor in a buffer of this context, without a copy. The offset is a multiple of the element's size.
-  AnyDeviceTensor wrap(const cl::Buffer& buffer, const TensorInfo& info, std::size_t byte_offset = 0) const {
-    detail::require(buffer() != nullptr, "OpenCL: the buffer is null, expected memory for ", info);
-    AnyDeviceTensor tensor(std::make_shared<const detail::DeviceMemory>(buffer), byte_offset, info);
-    require_own(tensor);
-    return tensor;
-  }
+  AnyDeviceTensor wrap(const cl::Buffer& buffer, const TensorInfo& info, std::size_t byte_offset = 0) const;
 
   template <Element T>
   DeviceTensor<T> wrap(const cl::Buffer& buffer, const Shape& shape, std::size_t byte_offset = 0,
@@ -114,15 +102,7 @@ class OpenCL {
   }
 
   /// Copies into an existing tensor of the same type and shape.
-  void upload(const AnyConstView& host, const AnyDeviceTensor& target) const {
-    if (!host.is_dense()) return upload(AnyTensor(host), target);
-    if (!check_transfer(host, target)) return;
-    const Span span(SpanLayer::ipc, SpanPhase::io, "upload");
-    runtime_->stream.enqueue("upload", [&](cl_command_queue queue, cl_event* event) {
-      return clEnqueueWriteBuffer(queue, target.memory()->buffer(), CL_TRUE, target.byte_offset(),
-                                  host.info().bytes(), host.data(), 0, nullptr, event);
-    });
-  }
+  void upload(const AnyConstView& host, const AnyDeviceTensor& target) const;
 
   /// Waits for the queue, and copies a tensor to the host.
   template <class T>
@@ -134,40 +114,17 @@ class OpenCL {
   }
 
   /// Waits for the queue, and copies into host memory of the same type and shape.
-  void download(const AnyDeviceTensor& source, const AnyView& host) const {
-    const bool any_bytes = check_transfer(host, source);
-    if (!host.is_dense()) return detail::copy_view(download(source), host);
-    if (is_recording()) wait();  // so that the trace tells computing from copying
-    if (any_bytes) {
-      const Span span(SpanLayer::ipc, SpanPhase::results, "download");
-      runtime_->stream.enqueue("download", [&](cl_command_queue queue, cl_event* event) {
-        return clEnqueueReadBuffer(queue, source.memory()->buffer(), CL_TRUE, source.byte_offset(),
-                                   host.info().bytes(), host.data(), 0, nullptr, event);
-      });
-    }
-    wait();
-  }
+  void download(const AnyDeviceTensor& source, const AnyView& host) const;
 
   /// Enqueues a copy between two tensors of the same number of bytes, which do not overlap.
-  void copy(const AnyDeviceTensor& source, const AnyDeviceTensor& target) const {
-    require_own(source);
-    require_own(target);
-    const std::size_t bytes = source.info().bytes();
-    detail::require(target.info().bytes() == bytes, "OpenCL: the target is ", target.info(),
-                    ", expected the size of ", source.info());
-    if (bytes == 0) return;
-    runtime_->stream.enqueue("copy", [&](cl_command_queue queue, cl_event* event) {
-      return clEnqueueCopyBuffer(queue, source.memory()->buffer(), target.memory()->buffer(),
-                                 source.byte_offset(), target.byte_offset(), bytes, 0, nullptr, event);
-    });
-  }
+  void copy(const AnyDeviceTensor& source, const AnyDeviceTensor& target) const;
 
   /// Returns when all that was enqueued has run.
-  void wait() const { runtime_->wait(); }
+  void wait() const;
 
   /// Runs `work`, waits, and returns the milliseconds that the device spent on what it enqueued. On a queue
   /// without profiling, that is the host's time, which includes the launches and the wait.
-  double time(FunctionRef<void()> work) const { return runtime_->stream.time(work); }
+  double time(FunctionRef<void()> work) const;
 
   /// For weft's own use.
   detail::Runtime& runtime() const { return *runtime_; }
@@ -182,58 +139,25 @@ class OpenCL {
   }
 
  private:
-  static std::optional<OpenCLDevice> find_device(std::string_view part) {
-    for (OpenCLDevice& device : devices()) {
-      if (detail::matches_name(device, part)) return std::move(device);
-    }
-    return std::nullopt;
-  }
+  static std::optional<OpenCLDevice> find_device(std::string_view part);
 
-  static OpenCLDevice require_device(std::string_view part) {
-    if (std::optional<OpenCLDevice> device = find_device(part)) return std::move(*device);
-    std::vector<std::string> names;
-    for (const OpenCLDevice& device : devices()) names.push_back(device.name);
-    detail::require<Unsupported>(
-        !names.empty(), "OpenCL: found no device; install a driver, such as the package pocl-opencl-icd");
-    detail::fail<Unsupported>("OpenCL: no device is named like '", part, "', expected one of ", names);
-  }
+  static OpenCLDevice require_device(std::string_view part);
 
   /// OpenCL has no empty buffers, so an empty tensor gets a byte.
-  cl::Buffer create_buffer(std::size_t bytes, const void* content) const {
-    detail::require<ResourceError>(bytes <= device().max_buffer_bytes, "OpenCL: a buffer of ", bytes,
-                                   " bytes is past the device's limit of ", device().max_buffer_bytes);
-    const bool filled = content != nullptr && bytes > 0;
-    cl_int status = CL_SUCCESS;
-    cl::Buffer buffer(clCreateBuffer(context()(), CL_MEM_READ_WRITE | (filled ? CL_MEM_COPY_HOST_PTR : 0),
-                                     std::max<std::size_t>(bytes, 1),
-                                     filled ? const_cast<void*>(content) : nullptr, &status));
-    detail::check_status(status, "allocate ", bytes, " bytes");
-    return buffer;
-  }
+  cl::Buffer create_buffer(std::size_t bytes, const void* content) const;
 
-  AnyDeviceTensor upload_new(const AnyConstView& host) const {
-    if (!host.is_dense()) return upload_new(AnyTensor(host));
-    require_memory(host);
-    const Span span(SpanLayer::ipc, SpanPhase::unspecified, "upload");
-    return wrap(create_buffer(host.info().bytes(), host.data()), host.info());
-  }
+  AnyDeviceTensor upload_new(const AnyConstView& host) const;
 
-  static void require_memory(const AnyConstView& host) {
-    detail::require(host.data() != nullptr || host.info().bytes() == 0, "OpenCL: the host tensor ",
-                    host.info(), " has a null pointer, expected memory");
-  }
+  static void require_memory(const AnyConstView& host);
 
   /// Returns whether there is anything to copy.
-  bool check_transfer(const AnyConstView& host, const AnyDeviceTensor& tensor) const {
-    require_own(tensor);
-    require_memory(host);
-    detail::require(host.type() == tensor.type() && host.shape() == tensor.shape(),
-                    "OpenCL: the host tensor is ", host.info(), ", expected ", tensor.info(),
-                    " as on the device");
-    return host.size() > 0;
-  }
+  bool check_transfer(const AnyConstView& host, const AnyDeviceTensor& tensor) const;
 
   std::shared_ptr<detail::Runtime> runtime_;
 };
 
 }  // namespace weft::inline v1
+
+#if WEFT_HEADER_ONLY
+#include "weft/detail/opencl/runtime/context.ipp"
+#endif

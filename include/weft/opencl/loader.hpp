@@ -6,35 +6,20 @@
 //
 // The environment variable WEFT_OPENCL_LIBRARY names another library to load.
 
-#include <dlfcn.h>
-
-#include <cstdlib>
 #include <tuple>
 #include <type_traits>
 
+#include "weft/detail/opencl/runtime/library.hpp"
 #include "weft/opencl/api.hpp"
 
 namespace weft::inline v1::detail {
-
-/// Null if there is none. It stays loaded, because drivers keep threads of their own.
-inline void* opencl_library() {
-  static void* const library = []() -> void* {
-    if (const char* chosen = std::getenv("WEFT_OPENCL_LIBRARY")) return dlopen(chosen, RTLD_NOW);
-    for (const char* name : {"libOpenCL.so.1", "libOpenCL.so", "libGLES_mali.so"}) {
-      if (void* found = dlopen(name, RTLD_NOW)) return found;
-    }
-    return nullptr;
-  }();
-  return library;
-}
 
 /// Calls the library's counterpart of `Stub`. Without one, it fails as OpenCL does: with a status, which a
 /// function that creates an object puts in its last argument.
 template <auto Stub, class... Arguments>
 auto call_library(const char* name, Arguments... arguments) {
   using Result = decltype(Stub(arguments...));
-  static const auto function =
-      reinterpret_cast<decltype(Stub)>(opencl_library() != nullptr ? dlsym(opencl_library(), name) : nullptr);
+  static const auto function = reinterpret_cast<decltype(Stub)>(find_opencl_function(name));
   if (function != nullptr) return function(arguments...);
   if constexpr (std::is_pointer_v<Result>) {
     if (cl_int* status = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...)))
@@ -59,6 +44,7 @@ struct FunctionTypes<Return CL_API_CALL(Parameters...)> {
 
 }  // namespace weft::inline v1::detail
 
+// The functions are weak, so that a program's own definition of one wins.
 // WEFT_LIST_N(each, name) is `each(name, 0), ... each(name, N - 1)`.
 #define WEFT_LIST_1(each, name) each(name, 0)
 #define WEFT_LIST_2(each, name) WEFT_LIST_1(each, name), each(name, 1)
@@ -71,10 +57,10 @@ struct FunctionTypes<Return CL_API_CALL(Parameters...)> {
 #define WEFT_PARAMETER(name, position) \
   weft::detail::FunctionTypes<decltype(name)>::Parameter<position> argument##position
 #define WEFT_ARGUMENT(name, position) argument##position
-#define WEFT_FORWARD(name, count)                                                           \
-  extern "C" weft::detail::FunctionTypes<decltype(name)>::Result CL_API_CALL name(          \
-      WEFT_LIST_##count(WEFT_PARAMETER, name)) {                                            \
-    return weft::detail::call_library<name>(#name, WEFT_LIST_##count(WEFT_ARGUMENT, name)); \
+#define WEFT_FORWARD(name, count)                                                                \
+  extern "C" [[gnu::weak]] weft::detail::FunctionTypes<decltype(name)>::Result CL_API_CALL name( \
+      WEFT_LIST_##count(WEFT_PARAMETER, name)) {                                                 \
+    return weft::detail::call_library<name>(#name, WEFT_LIST_##count(WEFT_ARGUMENT, name));      \
   }
 
 // NOLINTBEGIN(misc-definitions-in-headers, readability-identifier-naming)

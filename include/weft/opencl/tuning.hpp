@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -18,6 +19,10 @@ enum class TuningMode : std::uint8_t { use, update };
 
 /// How many candidates are measured: the heuristic's best few, many, or all.
 enum class TuningLevel : std::uint8_t { rapid, normal, exhaustive };
+
+namespace detail {
+inline constexpr std::array<std::string_view, 3> tuning_levels{"rapid", "normal", "exhaustive"};
+}
 
 /// The fastest kernel variant for each problem on each device and driver. It is a shared, thread-safe
 /// handle. <weft/opencl/tuning_file.hpp> loads and saves it.

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -15,7 +15,7 @@ struct detail::Definition<AbsParams> : UnaryMapDefinition<AbsParams, "Abs", Arit
 };
 
 /// The absolute value of each element. The output has the input's shape.
-template <detail::TypeOf<AbsParams> T, class Backend = Cpu>
-using Abs = detail::UnaryFunctor<AbsParams, T, Backend>;
+template <detail::TypeOf<AbsParams> T, class Context = Cpu>
+using Abs = detail::UnaryFunctor<AbsParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -7,7 +7,7 @@
 #include <numbers>
 #include <string_view>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -85,7 +85,7 @@ struct detail::Definition<ActivationParams> : UnaryMapDefinition<ActivationParam
 };
 
 /// An activation function of each element. The output has the input's shape.
-template <detail::TypeOf<ActivationParams> T, class Backend = Cpu>
-using Activation = detail::UnaryFunctor<ActivationParams, T, Backend>;
+template <detail::TypeOf<ActivationParams> T, class Context = Cpu>
+using Activation = detail::UnaryFunctor<ActivationParams, T, Context>;
 
 }  // namespace weft::inline v1

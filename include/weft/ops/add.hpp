@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -12,7 +12,7 @@ template <>
 struct detail::Definition<AddParams> : SumDefinition<AddParams, "Add", +1> {};
 
 /// `a + b`. The inputs broadcast against each other.
-template <detail::TypeOf<AddParams> T, class Backend = Cpu>
-using Add = detail::BinaryFunctor<AddParams, T, Backend>;
+template <detail::TypeOf<AddParams> T, class Context = Cpu>
+using Add = detail::BinaryFunctor<AddParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "weft/ops/common/lines.hpp"
+#include "weft/detail/families/normalize/lines.hpp"
 
 namespace weft::inline v1 {
 
@@ -60,8 +60,8 @@ struct detail::Definition<ArgMinMaxParams> : Defaults<"ArgMinMax"> {
 
 /// The index of the first smallest or largest element along an axis, which the output lacks. NaN beats every
 /// number. `Indices` is `int32_t` or `int64_t`.
-template <detail::TypeOf<ArgMinMaxParams> T, class Backend = Cpu,
+template <detail::TypeOf<ArgMinMaxParams> T, class Context = Cpu,
           detail::OneOf<detail::Definition<ArgMinMaxParams>::IndexTypes> Indices = std::int32_t>
-using ArgMinMax = detail::UnaryFunctor<ArgMinMaxParams, T, Backend, Indices>;
+using ArgMinMax = detail::UnaryFunctor<ArgMinMaxParams, T, Context, Indices>;
 
 }  // namespace weft::inline v1

@@ -68,7 +68,7 @@ struct Definition<BatchMatMulParams> : Defaults<"BatchMatMul"> {
     const Index columns = matrix(right, params.transpose_right)[1];
     const Filter filter = params.transpose_right ? Filter::outputs_first(columns, {1, 1, 1}, depth)
                                                  : Filter::outputs_last({depth, columns}, {1, 1, 1}, depth);
-    return {filter, {1, {1, 1, rows}, depth}, {1, {1, 1, rows}, columns}, {}};
+    return Convolution::of_rows(filter, rows);
   }
 
   /// One matrix of a dense tensor, counted over its batch axes.
@@ -120,7 +120,7 @@ struct Definition<BatchMatMulParams> : Defaults<"BatchMatMul"> {
 
 /// Multiplies [..., M, K] by [..., K, N], giving [..., M, N]. The leading axes broadcast. When the right
 /// operand is one constant matrix, `FullyConnected` is faster, since it packs that once.
-template <detail::TypeOf<BatchMatMulParams> T, class Backend = Cpu>
-using BatchMatMul = detail::BinaryFunctor<BatchMatMulParams, T, Backend>;
+template <detail::TypeOf<BatchMatMulParams> T, class Context = Cpu>
+using BatchMatMul = detail::BinaryFunctor<BatchMatMulParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -80,14 +80,14 @@ struct detail::Definition<BatchNormalizationParams> : Defaults<"BatchNormalizati
 
 /// `(x - mean) / sqrt(variance + epsilon) * gamma + beta`, where those four are constants [C] along one
 /// axis of the input. The output has the input's shape.
-template <detail::TypeOf<BatchNormalizationParams> T, class Backend = Cpu>
-class BatchNormalization : public detail::UnaryFunctor<BatchNormalizationParams, T, Backend> {
+template <detail::TypeOf<BatchNormalizationParams> T, class Context = Cpu>
+class BatchNormalization : public detail::UnaryFunctor<BatchNormalizationParams, T, Context> {
  public:
   /// The four tensors may be of any real type. The caller may free them afterwards.
-  BatchNormalization(const Backend& backend, const BatchNormalizationParams& params,
+  BatchNormalization(const Context& context, const BatchNormalizationParams& params,
                      const AnyConstView& gamma, const AnyConstView& beta, const AnyConstView& mean,
                      const AnyConstView& variance)
-      : detail::UnaryFunctor<BatchNormalizationParams, T, Backend>(backend, params,
+      : detail::UnaryFunctor<BatchNormalizationParams, T, Context>(context, params,
                                                                    {gamma, beta, mean, variance}) {}
 };
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "weft/ops/common/batch_blocks.hpp"
+#include "weft/detail/families/copy/batch_blocks.hpp"
 
 namespace weft::inline v1 {
 
@@ -40,7 +40,7 @@ struct detail::Definition<BatchToSpaceNdParams> : BatchBlocksDefinition<"BatchTo
 };
 
 /// Undoes SpaceToBatchNd: [BH * BW * N, H, W, C] gives [N, H * BH, W * BW, C], less the crops.
-template <detail::TypeOf<BatchToSpaceNdParams> T, class Backend = Cpu>
-using BatchToSpaceNd = detail::UnaryFunctor<BatchToSpaceNdParams, T, Backend>;
+template <detail::TypeOf<BatchToSpaceNdParams> T, class Context = Cpu>
+using BatchToSpaceNd = detail::UnaryFunctor<BatchToSpaceNdParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "weft/ops/common/conversion.hpp"
+#include "weft/detail/families/map/conversion.hpp"
 
 namespace weft::inline v1 {
 
@@ -36,7 +36,7 @@ struct detail::Definition<CastParams> : TwoTypeDefinition<"Cast", AllTypes, AllT
 
 /// Converts stored values, and ignores scales and zero points. To an integer it rounds toward zero and
 /// saturates, and NaN gives 0. To `bool`, all but 0 is true. The output has the input's shape.
-template <detail::TypeOf<CastParams> From, detail::OutputTypeOf<CastParams> To, class Backend = Cpu>
-using Cast = detail::UnaryFunctor<CastParams, From, Backend, To>;
+template <detail::TypeOf<CastParams> From, detail::OutputTypeOf<CastParams> To, class Context = Cpu>
+using Cast = detail::UnaryFunctor<CastParams, From, Context, To>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "weft/ops/common/movement.hpp"
+#include "weft/detail/families/copy/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -44,7 +44,7 @@ struct detail::Definition<ChannelShuffleParams> : MovementDefinition<"ChannelShu
 };
 
 /// Interleaves G groups of the C channels on an axis: `output[k * G + g] = input[g * (C / G) + k]`.
-template <detail::TypeOf<ChannelShuffleParams> T, class Backend = Cpu>
-using ChannelShuffle = detail::UnaryFunctor<ChannelShuffleParams, T, Backend>;
+template <detail::TypeOf<ChannelShuffleParams> T, class Context = Cpu>
+using ChannelShuffle = detail::UnaryFunctor<ChannelShuffleParams, T, Context>;
 
 }  // namespace weft::inline v1

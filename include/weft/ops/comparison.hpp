@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -46,7 +46,7 @@ struct detail::Definition<ComparisonParams> : BinaryMapDefinition<ComparisonPara
 };
 
 /// Compares the real values of `a` and `b`, which broadcast against each other, and gives booleans.
-template <detail::TypeOf<ComparisonParams> T, class Backend = Cpu>
-using Comparison = detail::BinaryFunctor<ComparisonParams, T, Backend, bool>;
+template <detail::TypeOf<ComparisonParams> T, class Context = Cpu>
+using Comparison = detail::BinaryFunctor<ComparisonParams, T, Context, bool>;
 
 }  // namespace weft::inline v1

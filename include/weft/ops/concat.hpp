@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/join.hpp"
+#include "weft/detail/families/copy/join.hpp"
 
 namespace weft::inline v1 {
 
@@ -38,7 +38,7 @@ struct detail::Definition<ConcatParams> : JoinDefinition<"Concat"> {
 
 /// Joins tensors along an axis, the only one on which their shapes may differ: `concat({a, b}, output)`.
 /// Quantised inputs are converted to the output's scale and zero point.
-template <detail::TypeOf<ConcatParams> T, class Backend = Cpu>
-using Concat = detail::JoinFunctor<ConcatParams, T, Backend>;
+template <detail::TypeOf<ConcatParams> T, class Context = Cpu>
+using Concat = detail::JoinFunctor<ConcatParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "weft/ops/common/movement.hpp"
+#include "weft/detail/families/copy/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -46,20 +46,20 @@ struct detail::Definition<ConstantParams> : Defaults<"Constant"> {
 };
 
 /// Writes a tensor that it was given when it was made: `constant(output)`.
-template <detail::TypeOf<ConstantParams> T, class Backend = Cpu>
-class Constant : public detail::Functor<ConstantParams, T, Backend> {
+template <detail::TypeOf<ConstantParams> T, class Context = Cpu>
+class Constant : public detail::Functor<ConstantParams, T, Context> {
  public:
   /// Keeps a copy, so the caller may then free the value.
-  Constant(const Backend& backend, const TensorView<const T>& value)
-      : detail::Functor<ConstantParams, T, Backend>(backend, {}, {AnyConstView(value)}) {}
+  Constant(const Context& context, const TensorView<const T>& value)
+      : detail::Functor<ConstantParams, T, Context>(context, {}, {AnyConstView(value)}) {}
 
   Shape output_shape() const { return this->erased().output_shape({}); }
 
   /// Plans ahead of the first call, for an output with this `info()`.
   void prepare(const TensorInfo& output) { this->erased().prepare({}, std::array{output}); }
 
-  void operator()(const typename Backend::template View<T>& output) {
-    this->erased()({}, std::array<detail::OutputOf<Backend>, 1>{output});
+  void operator()(const typename Context::template View<T>& output) {
+    this->erased()({}, std::array<detail::OutputOf<Context>, 1>{output});
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "weft/ops/common/convolution.hpp"
+#include "weft/detail/families/gemm/convolution.hpp"
 
 namespace weft::inline v1 {
 
@@ -29,7 +29,7 @@ struct detail::Definition<Conv2dParams> : ConvolutionDefinition<Conv2dParams, "C
 
 /// Convolves [N, H, W, I] with weights [O, KH, KW, I / groups] and an optional bias [O], giving
 /// [N, OH, OW, O]. The layout applies to the input and the output, never to the weights.
-template <detail::TypeOf<Conv2dParams> T, class Backend = Cpu>
-using Conv2d = detail::WeightedFunctor<Conv2dParams, T, Backend>;
+template <detail::TypeOf<Conv2dParams> T, class Context = Cpu>
+using Conv2d = detail::WeightedFunctor<Conv2dParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "weft/ops/common/convolution.hpp"
+#include "weft/detail/families/gemm/convolution.hpp"
 
 namespace weft::inline v1 {
 
@@ -29,7 +29,7 @@ struct detail::Definition<Conv3dParams> : ConvolutionDefinition<Conv3dParams, "C
 
 /// Convolves [N, D, H, W, I] with weights [KD, KH, KW, I / groups, O] and an optional bias [O], giving
 /// [N, OD, OH, OW, O].
-template <detail::TypeOf<Conv3dParams> T, class Backend = Cpu>
-using Conv3d = detail::WeightedFunctor<Conv3dParams, T, Backend>;
+template <detail::TypeOf<Conv3dParams> T, class Context = Cpu>
+using Conv3d = detail::WeightedFunctor<Conv3dParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/conversion.hpp"
+#include "weft/detail/families/map/conversion.hpp"
 
 namespace weft::inline v1 {
 
@@ -12,7 +12,7 @@ struct detail::Definition<ConvertFp16ToFp32Params>
 
 /// Widens each half to a float, exactly. The output has the input's shape.
 template <detail::TypeOf<ConvertFp16ToFp32Params> From = half,
-          detail::OutputTypeOf<ConvertFp16ToFp32Params> To = float, class Backend = Cpu>
-using ConvertFp16ToFp32 = detail::UnaryFunctor<ConvertFp16ToFp32Params, From, Backend, To>;
+          detail::OutputTypeOf<ConvertFp16ToFp32Params> To = float, class Context = Cpu>
+using ConvertFp16ToFp32 = detail::UnaryFunctor<ConvertFp16ToFp32Params, From, Context, To>;
 
 }  // namespace weft::inline v1

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/conversion.hpp"
+#include "weft/detail/families/map/conversion.hpp"
 
 namespace weft::inline v1 {
 
@@ -12,7 +12,7 @@ struct detail::Definition<ConvertFp32ToFp16Params>
 
 /// Rounds each float to the nearest half, with ties to even. The output has the input's shape.
 template <detail::TypeOf<ConvertFp32ToFp16Params> From = float,
-          detail::OutputTypeOf<ConvertFp32ToFp16Params> To = half, class Backend = Cpu>
-using ConvertFp32ToFp16 = detail::UnaryFunctor<ConvertFp32ToFp16Params, From, Backend, To>;
+          detail::OutputTypeOf<ConvertFp32ToFp16Params> To = half, class Context = Cpu>
+using ConvertFp32ToFp16 = detail::UnaryFunctor<ConvertFp32ToFp16Params, From, Context, To>;
 
 }  // namespace weft::inline v1

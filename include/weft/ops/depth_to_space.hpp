@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/depth_blocks.hpp"
+#include "weft/detail/families/copy/depth_blocks.hpp"
 
 namespace weft::inline v1 {
 
@@ -33,7 +33,7 @@ struct detail::Definition<DepthToSpaceParams> : DepthBlocksDefinition<DepthToSpa
 };
 
 /// Turns each pixel into a block of B by B pixels: [N, H, W, C] gives [N, H * B, W * B, C / (B * B)].
-template <detail::TypeOf<DepthToSpaceParams> T, class Backend = Cpu>
-using DepthToSpace = detail::UnaryFunctor<DepthToSpaceParams, T, Backend>;
+template <detail::TypeOf<DepthToSpaceParams> T, class Context = Cpu>
+using DepthToSpace = detail::UnaryFunctor<DepthToSpaceParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "weft/ops/common/convolution.hpp"
+#include "weft/detail/families/gemm/convolution.hpp"
 
 namespace weft::inline v1 {
 
@@ -33,7 +33,7 @@ struct detail::Definition<DepthwiseConv2dParams>
 
 /// Convolves each channel of [N, H, W, C] on its own, with weights [1, KH, KW, O] and an optional bias [O],
 /// where O is C times the depth multiplier. Output `o` reads channel `o / depth_multiplier`.
-template <detail::TypeOf<DepthwiseConv2dParams> T, class Backend = Cpu>
-using DepthwiseConv2d = detail::WeightedFunctor<DepthwiseConv2dParams, T, Backend>;
+template <detail::TypeOf<DepthwiseConv2dParams> T, class Context = Cpu>
+using DepthwiseConv2d = detail::WeightedFunctor<DepthwiseConv2dParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "weft/ops/common/conversion.hpp"
+#include "weft/detail/families/map/conversion.hpp"
 
 namespace weft::inline v1 {
 
@@ -23,7 +23,7 @@ struct detail::Definition<DequantizeParams>
 /// The real values of a tensor that is quantised per tensor or per channel.
 /// The output has the input's shape.
 template <detail::TypeOf<DequantizeParams> From, detail::OutputTypeOf<DequantizeParams> To = float,
-          class Backend = Cpu>
-using Dequantize = detail::UnaryFunctor<DequantizeParams, From, Backend, To>;
+          class Context = Cpu>
+using Dequantize = detail::UnaryFunctor<DequantizeParams, From, Context, To>;
 
 }  // namespace weft::inline v1

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -20,7 +20,7 @@ struct detail::Definition<DivParams> : BinaryMapDefinition<DivParams, "Div"> {
 };
 
 /// `a / b`. The inputs broadcast against each other. An int32 divided by 0 gives 0.
-template <detail::TypeOf<DivParams> T, class Backend = Cpu>
-using Div = detail::BinaryFunctor<DivParams, T, Backend>;
+template <detail::TypeOf<DivParams> T, class Context = Cpu>
+using Div = detail::BinaryFunctor<DivParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -14,7 +14,7 @@ struct detail::Definition<ExpParams> : UnaryMapDefinition<ExpParams, "Exp"> {
 };
 
 /// e to the power of each element. The output has the input's shape.
-template <detail::TypeOf<ExpParams> T, class Backend = Cpu>
-using Exp = detail::UnaryFunctor<ExpParams, T, Backend>;
+template <detail::TypeOf<ExpParams> T, class Context = Cpu>
+using Exp = detail::UnaryFunctor<ExpParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -63,19 +63,19 @@ struct detail::Definition<FillParams> : Defaults<"Fill"> {
 };
 
 /// `fill(y)` sets every element of a tensor of the parameters' shape to one value.
-template <detail::TypeOf<FillParams> T, class Backend = Cpu>
-class Fill : public detail::Functor<FillParams, T, Backend> {
+template <detail::TypeOf<FillParams> T, class Context = Cpu>
+class Fill : public detail::Functor<FillParams, T, Context> {
  public:
-  explicit Fill(const Backend& backend, const FillParams& params = {})
-      : detail::Functor<FillParams, T, Backend>(backend, params) {}
+  explicit Fill(const Context& context, const FillParams& params = {})
+      : detail::Functor<FillParams, T, Context>(context, params) {}
 
   Shape output_shape() const { return this->erased().output_shape({}); }
 
   /// Plans ahead of the first call, for a tensor with this `info()`.
   void prepare(const TensorInfo& output) { this->erased().prepare({}, {&output, 1}); }
 
-  void operator()(const typename Backend::template View<T>& output) {
-    this->erased()({}, std::array<detail::OutputOf<Backend>, 1>{output});
+  void operator()(const typename Context::template View<T>& output) {
+    this->erased()({}, std::array<detail::OutputOf<Context>, 1>{output});
   }
 };
 

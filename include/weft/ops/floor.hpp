@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -14,7 +14,7 @@ struct detail::Definition<FloorParams> : UnaryMapDefinition<FloorParams, "Floor"
 };
 
 /// Each element rounded toward minus infinity. The output has the input's shape.
-template <detail::TypeOf<FloorParams> T, class Backend = Cpu>
-using Floor = detail::UnaryFunctor<FloorParams, T, Backend>;
+template <detail::TypeOf<FloorParams> T, class Context = Cpu>
+using Floor = detail::UnaryFunctor<FloorParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -17,7 +17,7 @@ struct detail::Definition<FloorDivParams> : BinaryMapDefinition<FloorDivParams, 
 };
 
 /// `floor(a / b)`. The inputs broadcast against each other. An int32 divided by 0 gives 0.
-template <detail::TypeOf<FloorDivParams> T, class Backend = Cpu>
-using FloorDiv = detail::BinaryFunctor<FloorDivParams, T, Backend>;
+template <detail::TypeOf<FloorDivParams> T, class Context = Cpu>
+using FloorDiv = detail::BinaryFunctor<FloorDivParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/convolution.hpp"
+#include "weft/detail/families/gemm/convolution.hpp"
 
 namespace weft::inline v1 {
 
@@ -16,6 +16,7 @@ template <>
 struct detail::Definition<FullyConnectedParams>
     : ConvolutionDefinition<FullyConnectedParams, "FullyConnected"> {
   static constexpr int weight_rank = 2;
+  static constexpr ConvolutionForm::Kind kind = ConvolutionForm::Kind::rows;
 
   static Filter filter(const FullyConnectedParams& params, const Shape& weights) {
     return params.transposed_weights ? Filter::outputs_last(weights, {1, 1, 1}, weights[0])
@@ -29,8 +30,7 @@ struct detail::Definition<FullyConnectedParams>
     require(shape.size() % filter.inputs == 0 &&
                 (!params.keep_dims || (shape.rank() > 0 && shape.back() == filter.inputs)),
             "the input has the shape ", shape, ", expected rows of ", filter.inputs);
-    const Volume::Position rows{1, 1, shape.size() / filter.inputs};
-    return {filter, {1, rows, filter.inputs}, {1, rows, filter.outputs}, {}};
+    return Convolution::of_rows(filter, shape.size() / filter.inputs);
   }
 
   static Shape output_shape(const FullyConnectedParams& params, const Operands& operands) {
@@ -43,7 +43,7 @@ struct detail::Definition<FullyConnectedParams>
 
 /// Flattens its input to [B, I] and multiplies it by weights [O, I], with an optional bias [O], giving [B,
 /// O].
-template <detail::TypeOf<FullyConnectedParams> T, class Backend = Cpu>
-using FullyConnected = detail::WeightedFunctor<FullyConnectedParams, T, Backend>;
+template <detail::TypeOf<FullyConnectedParams> T, class Context = Cpu>
+using FullyConnected = detail::WeightedFunctor<FullyConnectedParams, T, Context>;
 
 }  // namespace weft::inline v1

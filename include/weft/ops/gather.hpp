@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "weft/ops/common/gathering.hpp"
+#include "weft/detail/families/gather/gathering.hpp"
 
 namespace weft::inline v1 {
 
@@ -66,7 +66,7 @@ struct detail::Definition<GatherParams> : GatherDefinition<"Gather"> {
 
 /// Picks slices along an axis, which the shape of the indices replaces: `gather(input, indices, output)`. An
 /// index that is negative or too large throws; on OpenCL, it does so at the next wait.
-template <detail::TypeOf<GatherParams> T, class Backend = Cpu>
-using Gather = detail::GatherFunctor<GatherParams, T, Backend>;
+template <detail::TypeOf<GatherParams> T, class Context = Cpu>
+using Gather = detail::GatherFunctor<GatherParams, T, Context>;
 
 }  // namespace weft::inline v1

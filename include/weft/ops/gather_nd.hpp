@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "weft/ops/common/gathering.hpp"
+#include "weft/detail/families/gather/gathering.hpp"
 
 namespace weft::inline v1 {
 
@@ -46,7 +46,7 @@ struct detail::Definition<GatherNdParams> : GatherDefinition<"GatherNd"> {
 
 /// Each row of indices [..., K] picks a slice along the input's first K axes: `gather(input, indices,
 /// output)`. An index that is negative or too large throws; on OpenCL, it does so at the next wait.
-template <detail::TypeOf<GatherNdParams> T, class Backend = Cpu>
-using GatherNd = detail::GatherFunctor<GatherNdParams, T, Backend>;
+template <detail::TypeOf<GatherNdParams> T, class Context = Cpu>
+using GatherNd = detail::GatherFunctor<GatherNdParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "weft/ops/common/layout.hpp"
-#include "weft/ops/common/lines.hpp"
+#include "weft/detail/families/normalize/lines.hpp"
+#include "weft/detail/families/window/volume.hpp"
 
 namespace weft::inline v1 {
 
@@ -79,13 +79,13 @@ struct detail::Definition<InstanceNormalizationParams> : Defaults<"InstanceNorma
 
 /// `(x - mean) / sqrt(variance + epsilon) * gamma + beta`, with the mean and variance of each channel of each
 /// image. The input and the output are [N, ..., C], or [N, C, ...] in NCHW, of rank 3 or more.
-template <detail::TypeOf<InstanceNormalizationParams> T, class Backend = Cpu>
-class InstanceNormalization : public detail::UnaryFunctor<InstanceNormalizationParams, T, Backend> {
+template <detail::TypeOf<InstanceNormalizationParams> T, class Context = Cpu>
+class InstanceNormalization : public detail::UnaryFunctor<InstanceNormalizationParams, T, Context> {
  public:
   /// Gamma and beta are [C], or [1] for all channels. The caller may free them afterwards.
-  explicit InstanceNormalization(const Backend& backend, const InstanceNormalizationParams& params = {},
+  explicit InstanceNormalization(const Context& context, const InstanceNormalizationParams& params = {},
                                  const AnyConstView& gamma = {}, const AnyConstView& beta = {})
-      : detail::UnaryFunctor<InstanceNormalizationParams, T, Backend>(backend, params, {gamma, beta}) {}
+      : detail::UnaryFunctor<InstanceNormalizationParams, T, Context>(context, params, {gamma, beta}) {}
 };
 
 }  // namespace weft::inline v1

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 
-#include "weft/ops/common/lines.hpp"
+#include "weft/detail/families/normalize/lines.hpp"
 
 namespace weft::inline v1 {
 
@@ -32,7 +32,7 @@ struct detail::Definition<L2NormalizationParams> : LineDefinition<L2Normalizatio
 };
 
 /// `x / sqrt(max(sum(x * x), epsilon))` along one axis, in the input's shape.
-template <detail::TypeOf<L2NormalizationParams> T, class Backend = Cpu>
-using L2Normalization = detail::UnaryFunctor<L2NormalizationParams, T, Backend>;
+template <detail::TypeOf<L2NormalizationParams> T, class Context = Cpu>
+using L2Normalization = detail::UnaryFunctor<L2NormalizationParams, T, Context>;
 
 }  // namespace weft::inline v1

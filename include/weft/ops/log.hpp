@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -14,7 +14,7 @@ struct detail::Definition<LogParams> : UnaryMapDefinition<LogParams, "Log"> {
 };
 
 /// The natural logarithm of each element: NaN below zero. The output has the input's shape.
-template <detail::TypeOf<LogParams> T, class Backend = Cpu>
-using Log = detail::UnaryFunctor<LogParams, T, Backend>;
+template <detail::TypeOf<LogParams> T, class Context = Cpu>
+using Log = detail::UnaryFunctor<LogParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/softmax.hpp"
+#include "weft/detail/families/normalize/softmax.hpp"
 
 namespace weft::inline v1 {
 
@@ -13,7 +13,7 @@ template <>
 struct detail::Definition<LogSoftmaxParams> : SoftmaxDefinition<LogSoftmaxParams, "LogSoftmax", true> {};
 
 /// `beta * x - log(sum(exp(beta * x)))` along one axis, in the input's shape.
-template <detail::TypeOf<LogSoftmaxParams> T, class Backend = Cpu>
-using LogSoftmax = detail::UnaryFunctor<LogSoftmaxParams, T, Backend>;
+template <detail::TypeOf<LogSoftmaxParams> T, class Context = Cpu>
+using LogSoftmax = detail::UnaryFunctor<LogSoftmaxParams, T, Context>;
 
 }  // namespace weft::inline v1

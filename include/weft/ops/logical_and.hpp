@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -13,7 +13,7 @@ struct detail::Definition<LogicalAndParams>
 };
 
 /// `a && b`. The inputs broadcast against each other.
-template <detail::TypeOf<LogicalAndParams> T = bool, class Backend = Cpu>
-using LogicalAnd = detail::BinaryFunctor<LogicalAndParams, T, Backend>;
+template <detail::TypeOf<LogicalAndParams> T = bool, class Context = Cpu>
+using LogicalAnd = detail::BinaryFunctor<LogicalAndParams, T, Context>;
 
 }  // namespace weft::inline v1

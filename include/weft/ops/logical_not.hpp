@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -13,7 +13,7 @@ struct detail::Definition<LogicalNotParams>
 };
 
 /// The opposite of each boolean. The output has the input's shape.
-template <detail::TypeOf<LogicalNotParams> T = bool, class Backend = Cpu>
-using LogicalNot = detail::UnaryFunctor<LogicalNotParams, T, Backend>;
+template <detail::TypeOf<LogicalNotParams> T = bool, class Context = Cpu>
+using LogicalNot = detail::UnaryFunctor<LogicalNotParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -12,7 +12,7 @@ struct detail::Definition<LogicalOrParams> : BinaryMapDefinition<LogicalOrParams
 };
 
 /// `a || b`. The inputs broadcast against each other.
-template <detail::TypeOf<LogicalOrParams> T = bool, class Backend = Cpu>
-using LogicalOr = detail::BinaryFunctor<LogicalOrParams, T, Backend>;
+template <detail::TypeOf<LogicalOrParams> T = bool, class Context = Cpu>
+using LogicalOr = detail::BinaryFunctor<LogicalOrParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -24,7 +24,7 @@ struct detail::Definition<LstmParams> : lstm::RecurrentDefinition<LstmParams, "L
 };
 
 /// One step of a float LSTM, from [B, I] to [B, P]. The matrices are float, half or 8-bit.
-template <detail::TypeOf<LstmParams> T, class Backend = Cpu>
-using Lstm = detail::LstmFunctor<LstmParams, T, Backend>;
+template <detail::TypeOf<LstmParams> T, class Context = Cpu>
+using Lstm = detail::LstmFunctor<LstmParams, T, Context>;
 
 }  // namespace weft::inline v1

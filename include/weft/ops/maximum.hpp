@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -14,7 +14,7 @@ struct detail::Definition<MaximumParams> : BinaryMapDefinition<MaximumParams, "M
 };
 
 /// The larger of `a` and `b`, or NaN if either is. The inputs broadcast against each other.
-template <detail::TypeOf<MaximumParams> T, class Backend = Cpu>
-using Maximum = detail::BinaryFunctor<MaximumParams, T, Backend>;
+template <detail::TypeOf<MaximumParams> T, class Context = Cpu>
+using Maximum = detail::BinaryFunctor<MaximumParams, T, Context>;
 
 }  // namespace weft::inline v1

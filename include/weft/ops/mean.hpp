@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "weft/ops/common/reduction.hpp"
+#include "weft/detail/families/reduce/reduction.hpp"
 
 namespace weft::inline v1 {
 
@@ -22,7 +22,7 @@ struct detail::Definition<MeanParams> : ReductionDefinition<MeanParams, "Mean"> 
 };
 
 /// The mean over some axes: `Reduce` with `ReduceKind::mean`.
-template <detail::TypeOf<MeanParams> T, class Backend = Cpu>
-using Mean = detail::UnaryFunctor<MeanParams, T, Backend>;
+template <detail::TypeOf<MeanParams> T, class Context = Cpu>
+using Mean = detail::UnaryFunctor<MeanParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -14,7 +14,7 @@ struct detail::Definition<MinimumParams> : BinaryMapDefinition<MinimumParams, "M
 };
 
 /// The smaller of `a` and `b`, or NaN if either is. The inputs broadcast against each other.
-template <detail::TypeOf<MinimumParams> T, class Backend = Cpu>
-using Minimum = detail::BinaryFunctor<MinimumParams, T, Backend>;
+template <detail::TypeOf<MinimumParams> T, class Context = Cpu>
+using Minimum = detail::BinaryFunctor<MinimumParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -20,7 +20,7 @@ struct detail::Definition<MulParams> : BinaryMapDefinition<MulParams, "Mul"> {
 };
 
 /// `a * b`. The inputs broadcast against each other.
-template <detail::TypeOf<MulParams> T, class Backend = Cpu>
-using Mul = detail::BinaryFunctor<MulParams, T, Backend>;
+template <detail::TypeOf<MulParams> T, class Context = Cpu>
+using Mul = detail::BinaryFunctor<MulParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -12,7 +12,7 @@ struct detail::Definition<NegParams> : UnaryMapDefinition<NegParams, "Neg", Arit
 };
 
 /// Each element negated. The output has the input's shape.
-template <detail::TypeOf<NegParams> T, class Backend = Cpu>
-using Neg = detail::UnaryFunctor<NegParams, T, Backend>;
+template <detail::TypeOf<NegParams> T, class Context = Cpu>
+using Neg = detail::UnaryFunctor<NegParams, T, Context>;
 
 }  // namespace weft::inline v1

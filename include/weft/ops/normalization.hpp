@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "weft/ops/common/lines.hpp"
+#include "weft/detail/families/normalize/lines.hpp"
 
 namespace weft::inline v1 {
 
@@ -88,7 +88,7 @@ struct detail::Definition<NormalizationParams> : Defaults<"Normalization"> {
 /// Local response normalisation: `x / (bias + alpha * sum(x * x))^beta`, in the input's shape. The sum is
 /// over a window centred on the element and cut off at the borders. `alpha` is not divided by the window's
 /// size.
-template <detail::TypeOf<NormalizationParams> T, class Backend = Cpu>
-using Normalization = detail::UnaryFunctor<NormalizationParams, T, Backend>;
+template <detail::TypeOf<NormalizationParams> T, class Context = Cpu>
+using Normalization = detail::UnaryFunctor<NormalizationParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "weft/ops/common/movement.hpp"
+#include "weft/detail/families/copy/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -122,7 +122,7 @@ struct detail::Definition<PadParams> : MovementDefinition<"Pad"> {
 };
 
 /// Extends each axis at both ends, with a constant or with a mirror image.
-template <detail::TypeOf<PadParams> T, class Backend = Cpu>
-using Pad = detail::UnaryFunctor<PadParams, T, Backend>;
+template <detail::TypeOf<PadParams> T, class Context = Cpu>
+using Pad = detail::UnaryFunctor<PadParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "weft/ops/common/permutation.hpp"
+#include "weft/detail/families/copy/permutation.hpp"
 
 namespace weft::inline v1 {
 
@@ -22,7 +22,7 @@ struct detail::Definition<PermuteParams> : PermutationDefinition<PermuteParams, 
 };
 
 /// Reorders a tensor's axes, by where each goes. Transpose with the same list undoes it.
-template <detail::TypeOf<PermuteParams> T, class Backend = Cpu>
-using Permute = detail::UnaryFunctor<PermuteParams, T, Backend>;
+template <detail::TypeOf<PermuteParams> T, class Context = Cpu>
+using Permute = detail::UnaryFunctor<PermuteParams, T, Context>;
 
 }  // namespace weft::inline v1

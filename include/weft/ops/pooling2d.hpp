@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "weft/ops/common/pooling.hpp"
+#include "weft/detail/families/window/pooling.hpp"
 
 namespace weft::inline v1 {
 
@@ -25,7 +25,7 @@ template <>
 struct detail::Definition<Pooling2dParams> : PoolingDefinition<Pooling2dParams, "Pooling2d"> {};
 
 /// Pools each channel of [N, H, W, C], giving [N, OH, OW, C]. A window wholly in the padding gives 0.
-template <detail::TypeOf<Pooling2dParams> T, class Backend = Cpu>
-using Pooling2d = detail::UnaryFunctor<Pooling2dParams, T, Backend>;
+template <detail::TypeOf<Pooling2dParams> T, class Context = Cpu>
+using Pooling2d = detail::UnaryFunctor<Pooling2dParams, T, Context>;
 
 }  // namespace weft::inline v1

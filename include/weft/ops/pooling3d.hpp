@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "weft/ops/common/pooling.hpp"
+#include "weft/detail/families/window/pooling.hpp"
 
 namespace weft::inline v1 {
 
@@ -25,7 +25,7 @@ template <>
 struct detail::Definition<Pooling3dParams> : PoolingDefinition<Pooling3dParams, "Pooling3d"> {};
 
 /// Pools each channel of [N, D, H, W, C], giving [N, OD, OH, OW, C]. A window wholly in the padding gives 0.
-template <detail::TypeOf<Pooling3dParams> T, class Backend = Cpu>
-using Pooling3d = detail::UnaryFunctor<Pooling3dParams, T, Backend>;
+template <detail::TypeOf<Pooling3dParams> T, class Context = Cpu>
+using Pooling3d = detail::UnaryFunctor<Pooling3dParams, T, Context>;
 
 }  // namespace weft::inline v1

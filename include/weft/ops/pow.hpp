@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 namespace detail {
@@ -32,7 +32,7 @@ struct detail::Definition<PowParams> : BinaryMapDefinition<PowParams, "Pow"> {
 
 /// `a` to the power `b`, with the special cases of `std::pow`. The inputs broadcast against each other.
 /// A negative power of an int32 is rounded toward zero.
-template <detail::TypeOf<PowParams> T, class Backend = Cpu>
-using Pow = detail::BinaryFunctor<PowParams, T, Backend>;
+template <detail::TypeOf<PowParams> T, class Context = Cpu>
+using Pow = detail::BinaryFunctor<PowParams, T, Context>;
 
 }  // namespace weft::inline v1

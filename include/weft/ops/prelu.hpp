@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -15,7 +15,7 @@ struct detail::Definition<PreluParams> : BinaryMapDefinition<PreluParams, "Prelu
 
 /// `prelu(x, alpha, y)`: `x` where it is not negative, and `alpha * x` elsewhere. The inputs broadcast, so
 /// an `alpha` [C] gives each channel of [N, H, W, C] its own slope.
-template <detail::TypeOf<PreluParams> T, class Backend = Cpu>
-using Prelu = detail::BinaryFunctor<PreluParams, T, Backend>;
+template <detail::TypeOf<PreluParams> T, class Context = Cpu>
+using Prelu = detail::BinaryFunctor<PreluParams, T, Context>;
 
 }  // namespace weft::inline v1

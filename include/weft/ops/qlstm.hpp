@@ -24,7 +24,7 @@ struct detail::Definition<QLstmParams> : lstm::RecurrentDefinition<QLstmParams, 
 
 /// One step of an integer LSTM, from [B, I] to [B, P]. The matrices are int8 and the biases int32; the
 /// cell state, the peephole and the layer normalisation's weights are int16.
-template <detail::TypeOf<QLstmParams> T = std::int8_t, class Backend = Cpu>
-using QLstm = detail::LstmFunctor<QLstmParams, T, Backend>;
+template <detail::TypeOf<QLstmParams> T = std::int8_t, class Context = Cpu>
+using QLstm = detail::LstmFunctor<QLstmParams, T, Context>;
 
 }  // namespace weft::inline v1

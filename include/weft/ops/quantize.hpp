@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "weft/ops/common/conversion.hpp"
+#include "weft/detail/families/map/conversion.hpp"
 
 namespace weft::inline v1 {
 
@@ -15,7 +15,7 @@ struct detail::Definition<QuantizeParams>
 
 /// Stores real values with the output's scale and zero point, per tensor or per channel. The input may
 /// itself be quantised. The output has the input's shape.
-template <detail::TypeOf<QuantizeParams> From, detail::OutputTypeOf<QuantizeParams> To, class Backend = Cpu>
-using Quantize = detail::UnaryFunctor<QuantizeParams, From, Backend, To>;
+template <detail::TypeOf<QuantizeParams> From, detail::OutputTypeOf<QuantizeParams> To, class Context = Cpu>
+using Quantize = detail::UnaryFunctor<QuantizeParams, From, Context, To>;
 
 }  // namespace weft::inline v1

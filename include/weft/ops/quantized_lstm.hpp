@@ -29,7 +29,7 @@ struct detail::Definition<QuantizedLstmParams>
 
 /// One step of a uint8 LSTM with four gates and no other group, from [B, I] to [B, U]. The matrices are
 /// uint8, the biases int32 and the cell state int16.
-template <detail::TypeOf<QuantizedLstmParams> T = std::uint8_t, class Backend = Cpu>
-using QuantizedLstm = detail::LstmFunctor<QuantizedLstmParams, T, Backend>;
+template <detail::TypeOf<QuantizedLstmParams> T = std::uint8_t, class Context = Cpu>
+using QuantizedLstm = detail::LstmFunctor<QuantizedLstmParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "weft/ops/common/movement.hpp"
+#include "weft/detail/families/copy/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -31,7 +31,7 @@ struct detail::Definition<RankParams> : MovementDefinition<"Rank"> {
 };
 
 /// Gives the number of a tensor's axes, as an int32 scalar.
-template <detail::TypeOf<RankParams> T, class Backend = Cpu>
-using Rank = detail::UnaryFunctor<RankParams, T, Backend, std::int32_t>;
+template <detail::TypeOf<RankParams> T, class Context = Cpu>
+using Rank = detail::UnaryFunctor<RankParams, T, Context, std::int32_t>;
 
 }  // namespace weft::inline v1

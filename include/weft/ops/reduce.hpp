@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "weft/ops/common/reduction.hpp"
+#include "weft/detail/families/reduce/reduction.hpp"
 
 namespace weft::inline v1 {
 
@@ -31,7 +31,7 @@ struct detail::Definition<ReduceParams> : ReductionDefinition<ReduceParams, "Red
 /// Folds some axes into one value each. Sums of quantised values are exact before they are rounded to the
 /// output's scale, and `min` and `max` keep a NaN. In int32, sums and products wrap and a mean is rounded
 /// towards zero.
-template <detail::TypeOf<ReduceParams> T, class Backend = Cpu>
-using Reduce = detail::UnaryFunctor<ReduceParams, T, Backend>;
+template <detail::TypeOf<ReduceParams> T, class Context = Cpu>
+using Reduce = detail::UnaryFunctor<ReduceParams, T, Context>;
 
 }  // namespace weft::inline v1

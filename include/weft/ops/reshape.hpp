@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "weft/ops/common/movement.hpp"
+#include "weft/detail/families/copy/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -70,7 +70,7 @@ struct detail::Definition<ReshapeParams> : MovementDefinition<"Reshape"> {
 };
 
 /// Gives the same elements another shape. It may run in place, and then copies nothing.
-template <detail::TypeOf<ReshapeParams> T, class Backend = Cpu>
-using Reshape = detail::UnaryFunctor<ReshapeParams, T, Backend>;
+template <detail::TypeOf<ReshapeParams> T, class Context = Cpu>
+using Reshape = detail::UnaryFunctor<ReshapeParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "weft/ops/common/fold.hpp"
-#include "weft/ops/common/functor.hpp"
-#include "weft/ops/common/layout.hpp"
+#include "weft/detail/families/reduce/fold.hpp"
+#include "weft/detail/families/window/volume.hpp"
+#include "weft/detail/operator/functor.hpp"
 
 namespace weft::inline v1 {
 
@@ -133,7 +133,7 @@ struct Definition<ResizeParams> : Defaults<"Resize"> {
 }  // namespace detail
 
 /// Resamples [N, H, W, C] to [N, size[0], size[1], C]. The input and the output may differ in quantisation.
-template <detail::TypeOf<ResizeParams> T, class Backend = Cpu>
-using Resize = detail::UnaryFunctor<ResizeParams, T, Backend>;
+template <detail::TypeOf<ResizeParams> T, class Context = Cpu>
+using Resize = detail::UnaryFunctor<ResizeParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -14,7 +14,7 @@ struct detail::Definition<RsqrtParams> : UnaryMapDefinition<RsqrtParams, "Rsqrt"
 };
 
 /// `1 / sqrt(x)` of each element: NaN below zero. The output has the input's shape.
-template <detail::TypeOf<RsqrtParams> T, class Backend = Cpu>
-using Rsqrt = detail::UnaryFunctor<RsqrtParams, T, Backend>;
+template <detail::TypeOf<RsqrtParams> T, class Context = Cpu>
+using Rsqrt = detail::UnaryFunctor<RsqrtParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -51,7 +51,7 @@ struct detail::Definition<SelectParams> : Defaults<"Select"> {
 
 /// `select(condition, a, b, y)`: `a` where the condition holds and `b` elsewhere. All three broadcast.
 /// Elements are copied as they are stored, so `a`, `b` and `y` share their quantisation.
-template <Element T, class Backend = Cpu>
-using Select = detail::BasicFunctor<SelectParams, Backend, T, bool, T, T>;
+template <Element T, class Context = Cpu>
+using Select = detail::BasicFunctor<SelectParams, Context, T, bool, T, T>;
 
 }  // namespace weft::inline v1

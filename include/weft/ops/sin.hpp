@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -14,7 +14,7 @@ struct detail::Definition<SinParams> : UnaryMapDefinition<SinParams, "Sin"> {
 };
 
 /// The sine of each element, in radians. The output has the input's shape.
-template <detail::TypeOf<SinParams> T, class Backend = Cpu>
-using Sin = detail::UnaryFunctor<SinParams, T, Backend>;
+template <detail::TypeOf<SinParams> T, class Context = Cpu>
+using Sin = detail::UnaryFunctor<SinParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "weft/ops/common/region.hpp"
+#include "weft/detail/families/copy/region.hpp"
 
 namespace weft::inline v1 {
 
@@ -34,7 +34,7 @@ struct detail::Definition<SliceParams> : MovementDefinition<"Slice"> {
 };
 
 /// Copies a box out of a tensor.
-template <detail::TypeOf<SliceParams> T, class Backend = Cpu>
-using Slice = detail::UnaryFunctor<SliceParams, T, Backend>;
+template <detail::TypeOf<SliceParams> T, class Context = Cpu>
+using Slice = detail::UnaryFunctor<SliceParams, T, Context>;
 
 }  // namespace weft::inline v1

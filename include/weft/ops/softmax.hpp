@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/softmax.hpp"
+#include "weft/detail/families/normalize/softmax.hpp"
 
 namespace weft::inline v1 {
 
@@ -14,7 +14,7 @@ struct detail::Definition<SoftmaxParams> : SoftmaxDefinition<SoftmaxParams, "Sof
 
 /// `exp(beta * x) / sum(exp(beta * x))` along one axis, in the input's shape. Large logits do not overflow,
 /// and a quantised output may have any scale and zero point.
-template <detail::TypeOf<SoftmaxParams> T, class Backend = Cpu>
-using Softmax = detail::UnaryFunctor<SoftmaxParams, T, Backend>;
+template <detail::TypeOf<SoftmaxParams> T, class Context = Cpu>
+using Softmax = detail::UnaryFunctor<SoftmaxParams, T, Context>;
 
 }  // namespace weft::inline v1

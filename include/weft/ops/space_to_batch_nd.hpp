@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "weft/ops/common/batch_blocks.hpp"
+#include "weft/detail/families/copy/batch_blocks.hpp"
 
 namespace weft::inline v1 {
 
@@ -43,7 +43,7 @@ struct detail::Definition<SpaceToBatchNdParams> : BatchBlocksDefinition<"SpaceTo
 
 /// Pads [N, H, W, C], and gives each cell of a block its own image: [BH * BW * N, H / BH, W / BW, C]. There
 /// may be any number of spatial axes.
-template <detail::TypeOf<SpaceToBatchNdParams> T, class Backend = Cpu>
-using SpaceToBatchNd = detail::UnaryFunctor<SpaceToBatchNdParams, T, Backend>;
+template <detail::TypeOf<SpaceToBatchNdParams> T, class Context = Cpu>
+using SpaceToBatchNd = detail::UnaryFunctor<SpaceToBatchNdParams, T, Context>;
 
 }  // namespace weft::inline v1

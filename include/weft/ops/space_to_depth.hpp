@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/depth_blocks.hpp"
+#include "weft/detail/families/copy/depth_blocks.hpp"
 
 namespace weft::inline v1 {
 
@@ -32,7 +32,7 @@ struct detail::Definition<SpaceToDepthParams> : DepthBlocksDefinition<SpaceToDep
 };
 
 /// Turns each block of B by B pixels into one pixel: [N, H, W, C] gives [N, H / B, W / B, B * B * C].
-template <detail::TypeOf<SpaceToDepthParams> T, class Backend = Cpu>
-using SpaceToDepth = detail::UnaryFunctor<SpaceToDepthParams, T, Backend>;
+template <detail::TypeOf<SpaceToDepthParams> T, class Context = Cpu>
+using SpaceToDepth = detail::UnaryFunctor<SpaceToDepthParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -100,14 +100,14 @@ struct detail::Definition<SplitterParams> : MovementDefinition<"Splitter"> {
 
 /// Cuts a tensor into several: `split(input, {a, b})`. The list may also be any array, vector or span of
 /// tensors or views.
-template <detail::TypeOf<SplitterParams> T, class Backend = Cpu>
-class Splitter : public detail::Functor<SplitterParams, T, Backend> {
-  using Input = typename Backend::template View<const T>;
-  using Output = typename Backend::template View<T>;
+template <detail::TypeOf<SplitterParams> T, class Context = Cpu>
+class Splitter : public detail::Functor<SplitterParams, T, Context> {
+  using Input = typename Context::template View<const T>;
+  using Output = typename Context::template View<T>;
 
  public:
-  Splitter(const Backend& backend, const SplitterParams& params)
-      : detail::Functor<SplitterParams, T, Backend>(backend, params) {}
+  Splitter(const Context& context, const SplitterParams& params)
+      : detail::Functor<SplitterParams, T, Context>(context, params) {}
 
   int output_count() const { return detail::Definition<SplitterParams>::output_count(this->params()); }
 
@@ -127,7 +127,7 @@ class Splitter : public detail::Functor<SplitterParams, T, Backend> {
   void operator()(const Input& input, List&& outputs) {
     outputs_.clear();
     for (auto& output : outputs) add(output);
-    this->erased()(std::array<detail::InputOf<Backend>, 1>{input}, outputs_);
+    this->erased()(std::array<detail::InputOf<Context>, 1>{input}, outputs_);
     outputs_.clear();
   }
 
@@ -135,7 +135,7 @@ class Splitter : public detail::Functor<SplitterParams, T, Backend> {
   void add(const Output& output) { outputs_.push_back(output); }
 
   /// Kept between calls for its capacity alone.
-  std::vector<detail::OutputOf<Backend>> outputs_;
+  std::vector<detail::OutputOf<Context>> outputs_;
 };
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -14,7 +14,7 @@ struct detail::Definition<SqrtParams> : UnaryMapDefinition<SqrtParams, "Sqrt"> {
 };
 
 /// The square root of each element: NaN below zero. The output has the input's shape.
-template <detail::TypeOf<SqrtParams> T, class Backend = Cpu>
-using Sqrt = detail::UnaryFunctor<SqrtParams, T, Backend>;
+template <detail::TypeOf<SqrtParams> T, class Context = Cpu>
+using Sqrt = detail::UnaryFunctor<SqrtParams, T, Context>;
 
 }  // namespace weft::inline v1

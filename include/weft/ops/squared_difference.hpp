@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -23,7 +23,7 @@ struct detail::Definition<SquaredDifferenceParams>
 };
 
 /// `(a - b)^2`. The inputs broadcast against each other.
-template <detail::TypeOf<SquaredDifferenceParams> T, class Backend = Cpu>
-using SquaredDifference = detail::BinaryFunctor<SquaredDifferenceParams, T, Backend>;
+template <detail::TypeOf<SquaredDifferenceParams> T, class Context = Cpu>
+using SquaredDifference = detail::BinaryFunctor<SquaredDifferenceParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "weft/ops/common/join.hpp"
+#include "weft/detail/families/copy/join.hpp"
 
 namespace weft::inline v1 {
 
@@ -35,7 +35,7 @@ struct detail::Definition<StackParams> : JoinDefinition<"Stack"> {
 
 /// Joins tensors of one shape along a new axis: `stack({a, b}, output)`. Quantised inputs are converted to
 /// the output's scale and zero point.
-template <detail::TypeOf<StackParams> T, class Backend = Cpu>
-using Stack = detail::JoinFunctor<StackParams, T, Backend>;
+template <detail::TypeOf<StackParams> T, class Context = Cpu>
+using Stack = detail::JoinFunctor<StackParams, T, Context>;
 
 }  // namespace weft::inline v1

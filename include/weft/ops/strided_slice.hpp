@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "weft/ops/common/movement.hpp"
+#include "weft/detail/families/copy/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -158,7 +158,7 @@ struct detail::Definition<StridedSliceParams> : MovementDefinition<"StridedSlice
 };
 
 /// Takes evenly spaced elements along each axis, forward or backward, as Python's slices do.
-template <detail::TypeOf<StridedSliceParams> T, class Backend = Cpu>
-using StridedSlice = detail::UnaryFunctor<StridedSliceParams, T, Backend>;
+template <detail::TypeOf<StridedSliceParams> T, class Context = Cpu>
+using StridedSlice = detail::UnaryFunctor<StridedSliceParams, T, Context>;
 
 }  // namespace weft::inline v1

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/ops/common/map.hpp"
+#include "weft/detail/families/map/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -12,7 +12,7 @@ template <>
 struct detail::Definition<SubParams> : SumDefinition<SubParams, "Sub", -1> {};
 
 /// `a - b`. The inputs broadcast against each other.
-template <detail::TypeOf<SubParams> T, class Backend = Cpu>
-using Sub = detail::BinaryFunctor<SubParams, T, Backend>;
+template <detail::TypeOf<SubParams> T, class Context = Cpu>
+using Sub = detail::BinaryFunctor<SubParams, T, Context>;
 
 }  // namespace weft::inline v1

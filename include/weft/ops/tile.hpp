@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "weft/ops/common/movement.hpp"
+#include "weft/detail/families/copy/definition.hpp"
 
 namespace weft::inline v1 {
 
@@ -45,7 +45,7 @@ struct detail::Definition<TileParams> : MovementDefinition<"Tile"> {
 };
 
 /// Repeats a tensor along each axis.
-template <detail::TypeOf<TileParams> T, class Backend = Cpu>
-using Tile = detail::UnaryFunctor<TileParams, T, Backend>;
+template <detail::TypeOf<TileParams> T, class Context = Cpu>
+using Tile = detail::UnaryFunctor<TileParams, T, Context>;
 
 }  // namespace weft::inline v1

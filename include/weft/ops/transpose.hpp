@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "weft/ops/common/permutation.hpp"
+#include "weft/detail/families/copy/permutation.hpp"
 
 namespace weft::inline v1 {
 
@@ -19,7 +19,7 @@ struct detail::Definition<TransposeParams> : PermutationDefinition<TransposePara
 };
 
 /// Reorders a tensor's axes, by where each comes from. Permute with the same list undoes it.
-template <detail::TypeOf<TransposeParams> T, class Backend = Cpu>
-using Transpose = detail::UnaryFunctor<TransposeParams, T, Backend>;
+template <detail::TypeOf<TransposeParams> T, class Context = Cpu>
+using Transpose = detail::UnaryFunctor<TransposeParams, T, Context>;
 
 }  // namespace weft::inline v1

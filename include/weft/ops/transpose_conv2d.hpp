@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "weft/ops/common/convolution.hpp"
+#include "weft/detail/families/gemm/convolution.hpp"
 
 namespace weft::inline v1 {
 
@@ -24,6 +24,7 @@ template <>
 struct detail::Definition<TransposeConv2dParams>
     : ConvolutionDefinition<TransposeConv2dParams, "TransposeConv2d"> {
   static constexpr int weight_rank = 4;
+  static constexpr ConvolutionForm::Kind kind = ConvolutionForm::Kind::transposed;
 
   static Filter filter(const TransposeConv2dParams& /*params*/, const Shape& weights) {
     return Filter::outputs_first(weights[0], {1, weights[1], weights[2]}, weights[3]);
@@ -59,7 +60,7 @@ struct detail::Definition<TransposeConv2dParams>
 
 /// Scatters [N, H, W, I] through weights [O, KH, KW, I], with an optional bias [O], giving [N, OH, OW, O].
 /// Input `i` times tap `k` is added to output `i * stride + k - pads.before`.
-template <detail::TypeOf<TransposeConv2dParams> T, class Backend = Cpu>
-using TransposeConv2d = detail::WeightedFunctor<TransposeConv2dParams, T, Backend>;
+template <detail::TypeOf<TransposeConv2dParams> T, class Context = Cpu>
+using TransposeConv2d = detail::WeightedFunctor<TransposeConv2dParams, T, Context>;
 
 }  // namespace weft::inline v1

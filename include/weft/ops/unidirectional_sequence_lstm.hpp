@@ -32,7 +32,7 @@ struct detail::Definition<UnidirectionalSequenceLstmParams>
 };
 
 /// T steps of `Lstm`, or of `QLstm` for an integer type, from [B, T, I] to [B, T, P].
-template <detail::TypeOf<UnidirectionalSequenceLstmParams> T, class Backend = Cpu>
-using UnidirectionalSequenceLstm = detail::LstmFunctor<UnidirectionalSequenceLstmParams, T, Backend>;
+template <detail::TypeOf<UnidirectionalSequenceLstmParams> T, class Context = Cpu>
+using UnidirectionalSequenceLstm = detail::LstmFunctor<UnidirectionalSequenceLstmParams, T, Context>;
 
 }  // namespace weft::inline v1

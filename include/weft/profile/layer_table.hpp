@@ -4,8 +4,7 @@
 #include <span>
 #include <string>
 
-#include "weft/core/text.hpp"
-#include "weft/profile/columns.hpp"
+#include "weft/detail/core/linkage.hpp"
 
 namespace weft::inline v1 {
 
@@ -21,49 +20,11 @@ struct LayerProfile {
   std::uint64_t bytes = 0;  ///< Read and written.
 };
 
-namespace detail {
-
-/// TensorFlow's converter names a layer after all that it fused, with semicolons between. The first will do.
-inline std::string short_layer_name(const std::string& name) { return name.substr(0, name.find(';', 1)); }
-
-inline std::string layer_rate(const LayerProfile& layer) {
-  const double nanoseconds = layer.milliseconds * nanoseconds_per_millisecond;
-  if (nanoseconds <= 0) return "-";
-  if (layer.macs > 0) return fixed(2 * static_cast<double>(layer.macs) / nanoseconds, 1) + " GFLOP/s";
-  if (layer.bytes > 0) return fixed(static_cast<double>(layer.bytes) / nanoseconds, 1) + " GB/s   ";
-  return "-";
-}
-
-}  // namespace detail
-
 /// A table of the layers, in order, with each one's share of the time and its GFLOP/s or GB/s.
-inline std::string format_layers(std::span<const LayerProfile> layers) {
-  constexpr auto right = detail::TextTable::Align::right;
-  constexpr double percent = 100;
-  detail::TextTable table({{"#", right},
-                           {"Operator"},
-                           {"Shapes"},
-                           {"Backend"},
-                           {"Kernel"},
-                           {"ms", right},
-                           {"Share", right},
-                           {"Rate", right},
-                           {"Name"}});
-  LayerProfile total{.op = "Total"};
-  for (const LayerProfile& layer : layers) {
-    total.milliseconds += layer.milliseconds;
-    total.macs += layer.macs;
-    total.bytes += layer.bytes;
-  }
-  const auto add_row = [&](const std::string& number, const LayerProfile& layer) {
-    const double share = total.milliseconds > 0 ? percent * layer.milliseconds / total.milliseconds : 0;
-    table.add_row({number, layer.op, layer.shapes, layer.backend, layer.variant,
-                   detail::fixed(layer.milliseconds, 3), detail::fixed(share, 1) + "%",
-                   detail::layer_rate(layer), detail::short_layer_name(layer.name)});
-  };
-  for (std::size_t index = 0; index < layers.size(); ++index) add_row(detail::text(index), layers[index]);
-  add_row("", total);
-  return table.str();
-}
+WEFT_BODY std::string format_layers(std::span<const LayerProfile> layers);
 
 }  // namespace weft::inline v1
+
+#if WEFT_HEADER_ONLY
+#include "weft/detail/profile/layer_table.ipp"
+#endif

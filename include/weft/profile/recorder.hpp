@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "weft/core/error.hpp"
-#include "weft/profile/marker.hpp"
+#include "weft/detail/profile/marker.hpp"
 #include "weft/profile/span.hpp"
 #include "weft/profile/trace.hpp"
 

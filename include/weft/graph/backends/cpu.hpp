@@ -10,10 +10,15 @@
 
 namespace weft::inline v1 {
 
-/// The CPU kernels of every operator and type. They take minutes to compile, so call this in one source file.
+/// The CPU kernels of every operator and type. Header-only they take minutes to compile, so call this in
+/// one source file.
 template <std::same_as<Cpu> Context>
 std::shared_ptr<const Backend> backend(const Context& cpu) {
   return backend(cpu, Registry<Context>().add_all().add_fusions());
 }
+
+#if !WEFT_HEADER_ONLY
+extern template std::shared_ptr<const Backend> backend(const Cpu&);
+#endif
 
 }  // namespace weft::inline v1

@@ -11,10 +11,10 @@
 namespace weft::inline v1 {
 
 /// The CPU kernels of the registered operators.
-inline std::shared_ptr<const Backend> backend(const Cpu& cpu, Registry<Cpu> registry) {
-  return std::make_shared<detail::RegistryBackend<Cpu>>(
-      cpu, std::move(registry),
-      detail::text(cpu.isa(), ", ", cpu.threads(), cpu.threads() == 1 ? " thread" : " threads"));
-}
+WEFT_BODY std::shared_ptr<const Backend> backend(const Cpu& cpu, Registry<Cpu> registry);
 
 }  // namespace weft::inline v1
+
+#if WEFT_HEADER_ONLY
+#include "weft/detail/graph/backends/cpu.ipp"
+#endif

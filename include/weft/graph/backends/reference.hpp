@@ -9,9 +9,7 @@
 namespace weft::inline v1 {
 
 /// The plain loops of the registered operators.
-inline std::shared_ptr<const Backend> backend(const Reference& context, Registry<Reference> registry) {
-  return std::make_shared<detail::RegistryBackend<Reference>>(context, std::move(registry), "plain loops");
-}
+WEFT_BODY std::shared_ptr<const Backend> backend(const Reference& context, Registry<Reference> registry);
 
 /// The plain loops of every operator. It fuses no layers, so that it stays a check on the others.
 template <std::same_as<Reference> Context>
@@ -19,4 +17,12 @@ std::shared_ptr<const Backend> backend(const Context& context) {
   return backend(context, Registry<Context>().add_all());
 }
 
+#if !WEFT_HEADER_ONLY
+extern template std::shared_ptr<const Backend> backend(const Reference&);
+#endif
+
 }  // namespace weft::inline v1
+
+#if WEFT_HEADER_ONLY
+#include "weft/detail/graph/backends/reference.ipp"
+#endif

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "weft/ops/common/functor.hpp"
-#include "weft/ops/recurrent/definition.hpp"
+#include "weft/detail/families/recurrent/definition.hpp"
+#include "weft/detail/operator/functor.hpp"
 #include "weft/ops/recurrent/weights.hpp"
 
 namespace weft::inline v1 {
@@ -13,10 +13,10 @@ namespace detail {
 
 /// One tensor of a recurrent state, in the backend's memory. Copies are deep. A backend with memory of its
 /// own specialises this.
-template <class Backend>
+template <class Context>
 class StateTensor {
  public:
-  StateTensor(const Backend& /*backend*/, const TensorInfo& info) : tensor_(info) { reset(); }
+  StateTensor(const Context& /*context*/, const TensorInfo& info) : tensor_(info) { reset(); }
   StateTensor(const StateTensor&) = default;
   StateTensor(StateTensor&&) noexcept = default;
   StateTensor& operator=(StateTensor&&) noexcept = default;
@@ -48,14 +48,14 @@ class StateTensor {
   AnyTensor tensor_;
 };
 
-template <class Params, class T, class Backend>
+template <class Params, class T, class Context>
 class LstmFunctor;
 
 }  // namespace detail
 
 /// What an LSTM carries from step to step, in the backend's memory. It is a value: copy it to save it, and
 /// assign it to restore it. A functor's `make_state` gives one.
-template <class T, class Backend = Cpu>
+template <class T, class Context = Cpu>
 class LstmState {
  public:
   /// The type of the cell state: `T` for floats, and otherwise `int16_t`.
@@ -79,32 +79,32 @@ class LstmState {
   template <class, class, class>
   friend class detail::LstmFunctor;
 
-  LstmState(const Backend& backend, const std::array<TensorInfo, 2>& infos)
-      : output_(backend, infos[0]), cell_(backend, infos[1]) {}
+  LstmState(const Context& context, const std::array<TensorInfo, 2>& infos)
+      : output_(context, infos[0]), cell_(context, infos[1]) {}
 
-  detail::StateTensor<Backend> output_;
-  detail::StateTensor<Backend> cell_;
+  detail::StateTensor<Context> output_;
+  detail::StateTensor<Context> cell_;
 };
 
 namespace detail {
 
 /// `lstm(input, state, output)`, made from `LstmWeights`.
-template <class Params, class T, class Backend>
-class LstmFunctor : public Functor<Params, T, Backend> {
+template <class Params, class T, class Context>
+class LstmFunctor : public Functor<Params, T, Context> {
   template <class U>
-  using View = typename Backend::template View<U>;
+  using View = typename Context::template View<U>;
 
  public:
-  using State = LstmState<T, Backend>;
+  using State = LstmState<T, Context>;
 
   /// Validates and packs. The caller may then free the weights.
-  LstmFunctor(const Backend& backend, const Params& params, const LstmWeights& weights)
-      : LstmFunctor(backend, params, lstm::weight_list(weights)) {}
+  WEFT_INLINE LstmFunctor(const Context& context, const Params& params, const LstmWeights& weights)
+      : LstmFunctor(context, params, lstm::weight_list(weights)) {}
 
   /// The state at the start of `batch` streams.
   State make_state(std::int64_t batch = 1, const LstmStateQuantization& quantization = {}) const {
     Definition<Params>::require(batch >= 0, "the batch is ", batch, ", expected at least 0");
-    return {this->erased().backend(), lstm::state_infos(cell_, data_type_of<T>, batch, quantization)};
+    return {this->erased().context(), lstm::state_infos(cell_, data_type_of<T>, batch, quantization)};
   }
 
   /// The shape of the output for an input of this shape.
@@ -129,16 +129,16 @@ class LstmFunctor : public Functor<Params, T, Backend> {
 
   /// Writes the output, and advances the state.
   void operator()(const View<const T>& input, State& state, const View<T>& output) {
-    const std::array<OutputOf<Backend>, lstm::port_count> outputs{output, state.output_.view(),
+    const std::array<OutputOf<Context>, lstm::port_count> outputs{output, state.output_.view(),
                                                                   state.cell_.view()};
-    this->erased()(std::array<InputOf<Backend>, lstm::port_count>{input, outputs[lstm::output_state],
+    this->erased()(std::array<InputOf<Context>, lstm::port_count>{input, outputs[lstm::output_state],
                                                                   outputs[lstm::cell_state]},
                    outputs);
   }
 
  private:
-  LstmFunctor(const Backend& backend, const Params& params, Weights weights)
-      : Functor<Params, T, Backend>(backend, params, weights), cell_(lstm::infos_of(weights)) {}
+  WEFT_INLINE LstmFunctor(const Context& context, const Params& params, Weights weights)
+      : Functor<Params, T, Context>(context, params, weights), cell_(lstm::infos_of(weights)) {}
 
   lstm::Cell cell_;
 };

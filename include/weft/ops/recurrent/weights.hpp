@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "weft/core/tensor.hpp"
-#include "weft/ops/common/elements.hpp"
-#include "weft/ops/recurrent/layout.hpp"
+#include "weft/detail/families/recurrent/layout.hpp"
+#include "weft/detail/operator/elements.hpp"
 
 namespace weft::inline v1 {
 

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include <unistd.h>
+
+#include "weft/core/file.hpp"
+#include "weft/detail/profile/columns.hpp"
+
+namespace weft::cli {
+
+using detail::fixed;
+using detail::one_line;
+using detail::text;
+using detail::TextTable;
+
+inline constexpr auto flush_right = TextTable::Align::right;
+
+inline void print(std::string_view output) {
+  if (std::fwrite(output.data(), 1, output.size(), stdout) == output.size() && std::fflush(stdout) == 0)
+    return;
+  detail::fail<FileError>("cannot write the output: ", detail::last_system_error().message());
+}
+
+inline void warn(std::string_view message) {
+  std::fprintf(stderr, "weft: warning: %s\n", one_line(message).c_str());
+}
+
+/// Returns `read()`, and makes sure that a complaint about the file's content names the file.
+auto naming_file(const std::string& path, const auto& read) {
+  try {
+    return read();
+  } catch (const FileError& error) {
+    if (std::string_view(error.what()).starts_with("cannot read")) throw;
+    detail::fail<FileError>(path, ": ", error.what());
+  }
+}
+
+inline std::string mebibytes(std::size_t bytes) {
+  constexpr double mebibyte = 1 << 20;
+  return fixed(static_cast<double>(bytes) / mebibyte, 2) + " MiB";
+}
+
+/// A line on the terminal that shows how long work is going, and is gone at the end. A pipe gets nothing.
+class Progress {
+ public:
+  Progress() = default;
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() {
+    if (drawn_) std::fputs(erase_line, stderr);
+  }
+
+  /// For work that cannot tell how far it is.
+  void show(std::string_view activity) {
+    constexpr std::size_t widest = 78;
+    if (!on_terminal_) return;
+    std::fprintf(stderr, "%s%s", erase_line, one_line(activity.substr(0, widest)).c_str());
+    drawn_ = true;
+  }
+
+  /// Draws a bar, a few times a second at most.
+  void show(double fraction, std::string_view activity) {
+    constexpr std::size_t width = 24;
+    constexpr std::chrono::milliseconds interval(100);
+    if (!on_terminal_ || Clock::now() < next_draw_) return;
+    next_draw_ = Clock::now() + interval;
+    std::string bar(static_cast<std::size_t>(std::clamp(fraction, 0.0, 1.0) * width), '#');
+    bar.resize(width, '.');
+    show(text('[', bar, "] ", activity));
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr const char* erase_line = "\r\033[K";
+
+  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool drawn_ = false;
+  Clock::time_point next_draw_{};
+};
+
+}  // namespace weft::cli

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+#include "weft/cpu/context.hpp"
+#include "weft/graph/backends/cpu.hpp"
+#include "weft/graph/backends/opencl.hpp"
+#include "weft/graph/backends/reference.hpp"
+#include "weft/opencl/context.hpp"
+#include "weft/opencl/tuning_file.hpp"
+
+namespace weft::cli {
+
+/// Empty if neither the options nor the environment name one.
+inline std::filesystem::path cache_folder(const Options& options) {
+  const auto variable = [](const char* name) {
+    const char* const value = std::getenv(name);
+    return std::filesystem::path(value != nullptr ? value : "");
+  };
+  if (!options.cache_dir.empty()) return options.cache_dir;
+  if (!variable("XDG_CACHE_HOME").empty()) return variable("XDG_CACHE_HOME") / "weft";
+  return variable("HOME").empty() ? "" : variable("HOME") / ".cache" / "weft";
+}
+
+/// What `weft tune` has stored. Tuning only adds speed, so a run goes on without a damaged file.
+inline Tuning stored_tuning(const Options& options) {
+  try {
+    return cache_folder(options).empty() ? Tuning{} : load_tuning(tuning_path(cache_folder(options)));
+  } catch (const FileError& error) {
+    warn(text(error.what(), "; running without it"));
+    return {};
+  }
+}
+
+inline OpenCLOptions opencl_options(const Options& options, const std::optional<TunerOptions>& tuner) {
+  return {.cache_dir = cache_folder(options),
+          .device = options.device,
+          .profiling = options.profile || !options.trace.empty(),
+          .tuner = tuner ? *tuner : TunerOptions{.tuning = stored_tuning(options)}};
+}
+
+/// Opens the backends that the options name, in their order. On a machine with no OpenCL device, a list that
+/// also names another backend goes on without OpenCL.
+inline Backends open_backends(const Options& options, const std::optional<TunerOptions>& tuner = {}) {
+  const Span span(SpanLayer::runtime, SpanPhase::initialization, "open the backends");
+  std::vector<std::string> names;
+  for (const std::string& name : options.backends) {
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+  }
+  if (names.empty()) names.emplace_back(Cpu::name);
+  Backends backends;
+  for (const std::string& name : names) {
+    if (name == Cpu::name) {
+      backends.push_back(backend(Cpu({.threads = options.threads})));
+    } else if (name == Reference::name) {
+      backends.push_back(backend(Reference{}));
+    } else if (names.size() > 1 && options.device.empty() && OpenCL::devices().empty()) {
+      warn("OpenCL has no device; running without it");
+    } else {
+      backends.push_back(backend(OpenCL(opencl_options(options, tuner))));
+    }
+  }
+  return backends;
+}
+
+}  // namespace weft::cli

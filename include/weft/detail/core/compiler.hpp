@@ -1,0 +1,28 @@
+#pragma once
+
+// The compiler extensions that weft uses, apart from target regions (detail/cpu/targets/targets.hpp).
+
+#if defined(__GNUC__)
+#define WEFT_PRAGMA(text) _Pragma(#text)
+#define WEFT_INLINE [[gnu::always_inline]] inline
+#define WEFT_NOINLINE [[gnu::noinline]]
+/// Inlines all that a function calls, so that a loop keeps its constants in registers.
+#define WEFT_FLATTEN [[gnu::flatten]]
+#define WEFT_COLD [[gnu::cold, gnu::noinline]]
+/// Unrolls a loop over a register tile, which g++ -O2 would otherwise keep in memory.
+#define WEFT_UNROLL WEFT_PRAGMA(GCC unroll 32)
+#define WEFT_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define WEFT_INLINE inline
+#define WEFT_NOINLINE
+#define WEFT_FLATTEN
+#define WEFT_COLD
+#define WEFT_UNROLL
+#define WEFT_PREFETCH(address)
+#endif
+
+#if defined(__cpp_exceptions)
+#define WEFT_EXCEPTIONS 1
+#else
+#define WEFT_EXCEPTIONS 0
+#endif

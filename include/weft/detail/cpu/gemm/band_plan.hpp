@@ -1,0 +1,132 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "weft/detail/core/flags.hpp"
+#include "weft/detail/cpu/runtime/features.hpp"
+#include "weft/detail/families/window/window.hpp"
+
+namespace weft::inline v1::detail::inline WEFT_FLAGS {
+
+/// An ordinary channels-last convolution from a slice of the input's channels, to outputs that may have
+/// gaps between them.
+struct GemmGeometry {
+  Volume input;
+  IndexRange channels{};
+  /// `before` may be negative, and `after` is not used.
+  Window window{};
+  /// The outputs along depth, height and width.
+  Volume::Position count{1, 1, 1};
+  /// In elements: the first output, and the strides of image, depth, row and column.
+  Index output_origin = 0;
+  std::array<Index, 4> output_strides{};
+
+  /// A matrix product, as one row of pixels.
+  static GemmGeometry dense_rows(Index rows, Index inputs, Index outputs) {
+    return {.input = {1, {1, 1, rows}, inputs},
+            .channels = {0, inputs},
+            .count = {1, 1, rows},
+            .output_strides = {0, 0, 0, outputs}};
+  }
+};
+
+/// What decides how a product is cut into bands.
+struct BandProblem {
+  GemmGeometry geometry;
+  /// Of an input element as the micro-kernels read it.
+  Index element_bytes = 0;
+  /// The packed weights.
+  Index weight_bytes = 0;
+  Index panels = 0;
+  Index macs_per_pixel = 0;
+  /// The work for which it pays to call on another thread.
+  Index worthwhile_macs = 0;
+  int threads = 1;
+  /// Whether one thread must write all the channels of a pixel.
+  bool whole_pixels = false;
+
+  Index pixel_bytes() const { return geometry.channels.size() * element_bytes; }
+
+  /// The input positions under so many neighbouring outputs. One output row takes only its taps' rows.
+  Index staged_columns(Index outputs) const {
+    return (outputs - 1) * geometry.window[2].stride + geometry.window[2].span();
+  }
+  Index staged_rows(Index outputs) const {
+    return (outputs - 1) * geometry.window[1].stride + geometry.window[1].kernel;
+  }
+
+  /// The input under a band of this size.
+  Index staged_bytes(Index rows, Index columns) const {
+    const Shape staged{geometry.window[0].kernel, staged_rows(rows), staged_columns(columns),
+                       geometry.channels.size()};
+    return within_limits(staged).size() * element_bytes;
+  }
+};
+
+/// A band is whole rows of one plane of the output, or a part of one row. Its input stays in the second-level
+/// cache while each panel of weights meets it.
+struct BandPlan {
+  static constexpr Index most_pixels = 384;
+
+  Index rows = 1;
+  Index columns = 1;
+  /// Whether threads share out the panels of each band, and not just the bands.
+  bool splits_panels = false;
+  /// Room for the input of any band, of this layer and of the same one on a smaller image.
+  Index staging_bytes = 0;
+};
+
+/// The largest count whose cost is within the budget, where costs grow evenly from those of 1 and 2.
+constexpr Index largest_within(Index budget, Index one, Index two) {
+  return 1 + (budget - one) / std::max<Index>(two - one, 1);
+}
+
+/// The size of equal pieces of at most `most`, whose number is a multiple of `sharers`.
+constexpr Index even_share(Index total, Index most, Index sharers) {
+  return divide_up(total, round_up(divide_up(total, most), sharers));
+}
+
+inline BandPlan plan_bands(const BandProblem& problem, const CacheSizes& caches) {
+  constexpr Index least_columns = 48;
+  constexpr Index tile_multiple = 24;  // of the heights of the register tiles
+  const auto [planes, height, width] = problem.geometry.count;
+  const Index slices = problem.geometry.input.batch * planes;
+  const Index pixels = slices * height * width;
+  const Index threads = problem.threads;
+  BandPlan plan{.columns = width};
+
+  // Each thread should read all of the smaller operand, and a share of the larger.
+  const bool shared = threads > 1 && pixels * problem.macs_per_pixel >= 2 * problem.worthwhile_macs;
+  const bool weights_are_larger = problem.weight_bytes > pixels * problem.pixel_bytes();
+  const bool panels_share_well =
+      problem.panels % threads == 0 || problem.panels >= 4 * threads || pixels < 6 * threads;
+  plan.splits_panels = shared && !problem.whole_pixels && weights_are_larger && panels_share_well;
+  const bool shares_each_slice = shared && !plan.splits_panels && slices % threads != 0;
+  const Index sharers = shares_each_slice ? threads : 1;
+
+  const Index budget =
+      std::max(caches.working_bytes(), problem.staged_bytes(1, std::min(width, least_columns)));
+  Index most_columns = std::min(
+      BandPlan::most_pixels, largest_within(budget, problem.staged_bytes(1, 1), problem.staged_bytes(1, 2)));
+  if (width > most_columns && most_columns > tile_multiple) most_columns -= most_columns % tile_multiple;
+
+  if (height == 1) {
+    const Index multiple = width > 2 * least_columns ? tile_multiple : 1;
+    plan.columns =
+        std::min({round_up(even_share(width, most_columns, sharers), multiple), most_columns, width});
+  } else if (width > most_columns) {
+    plan.columns = even_share(width, most_columns, 1);
+  } else if (problem.geometry.window[1].dilation == 1) {
+    const Index rows_in_budget =
+        largest_within(budget, problem.staged_bytes(1, width), problem.staged_bytes(2, width));
+    plan.rows = even_share(height, std::min(BandPlan::most_pixels / width, rows_in_budget), sharers);
+  }
+
+  const Index largest_band =
+      problem.staged_bytes(std::min(height, BandPlan::most_pixels), std::min(width, BandPlan::most_pixels));
+  plan.staging_bytes = std::min(budget, largest_band);
+  return plan;
+}
+
+}  // namespace weft::inline v1::detail::inline WEFT_FLAGS

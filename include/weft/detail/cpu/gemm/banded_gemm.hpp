@@ -1,0 +1,223 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "weft/detail/cpu/gemm/band_plan.hpp"
+#include "weft/detail/cpu/gemm/gemm.hpp"
+#include "weft/detail/cpu/runtime/parallel_for.hpp"
+
+namespace weft::inline v1::detail::inline WEFT_FLAGS {
+
+/// Runs one convolution as an implicit GEMM, a band of output pixels at a time.
+///
+/// Where the micro-kernels can read the input as it is, they do. Otherwise the rows under a band are first
+/// staged: converted and padded into scratch, so that every patch has its runs at the same offsets and no
+/// kernel tests for a border. That copies each input about once, not once per tap as im2col would.
+class BandedGemm {
+ public:
+  /// Told which elements of the output a band has just written, when those are contiguous.
+  using BandDone = FunctionRef<void(IndexRange)>;
+
+  BandedGemm() = default;
+  explicit BandedGemm(std::shared_ptr<const GemmWeights> weights) : gemm_(std::move(weights)) {}
+
+  /// Whether a window's row of taps is one stretch. The matrix must have been packed to match.
+  static bool merges_taps(Index column_dilation) { return column_dilation == 1; }
+
+  const GemmWeights& weights() const { return gemm_.weights(); }
+  const PackedMatrix& matrix() const { return gemm_.matrix(); }
+
+  void set_types(const TensorInfo& input, const TensorInfo& output, const Clamp& activation) {
+    stager_ = Stager(matrix().kernels(), input);
+    gemm_.plan(input, stager_.zero_point(), output, activation);
+    input_bytes_ = static_cast<Index>(size_of(input.type));
+    output_bytes_ = static_cast<Index>(size_of(output.type));
+  }
+
+  /// Follows `set_types`. With `whole_pixels`, threads never share the channels of a pixel.
+  void set_geometry(const GemmGeometry& geometry, const CacheSizes& caches, int threads,
+                    bool whole_pixels = false) {
+    problem_ = {.geometry = geometry,
+                .element_bytes = stager_.element_bytes(),
+                .weight_bytes = matrix().bytes(),
+                .panels = gemm_.all_panels().size(),
+                .macs_per_pixel = matrix().macs_per_patch(),
+                .worthwhile_macs = worthwhile_macs * matrix().kernels().depth,
+                .threads = threads,
+                .whole_pixels = whole_pixels};
+    const bool padded = !stays_inside(0) || !stays_inside(1) || !stays_inside(2);
+    staged_ = padded || stager_.converts() || geometry.channels.size() != geometry.input.channels ||
+              matrix().stretch_length() % matrix().kernels().depth != 0;
+    bands_ = plan_bands(problem_, caches);
+    bands_down_ = divide_up(geometry.count[1], bands_.rows);
+    bands_across_ = divide_up(geometry.count[2], bands_.columns);
+
+    // A stretch may be read a few bytes past its end, against weights of zero.
+    staging_bytes_ = round_up<Index>(bands_.staging_bytes + max_lanes, cache_line);
+    const Index most_patches = std::min(geometry.count[1] * geometry.count[2], BandPlan::most_pixels);
+    worker_scratch_ = staging_bytes_ + round_up<Index>(most_patches * gemm_.scratch_per_patch(), cache_line);
+    locate_stretches();
+  }
+
+  /// The scratch of one thread. It never grows as the shapes shrink.
+  Index worker_scratch() const { return worker_scratch_; }
+
+  void run(const Cpu& cpu, const std::byte* input, std::byte* output, std::byte* scratch,
+           const BandDone* done = nullptr) const {
+    const Index bands = geometry().input.batch * geometry().count[0] * bands_down_ * bands_across_;
+    const Index panels = gemm_.all_panels().size();
+    const Index parts = bands_.splits_panels ? panels : 1;
+    if (bands * parts == 1 && done == nullptr)  // a small layer should not pay for sharing out its work
+      return run_band({0, 0, {0, bands_.rows}, {0, bands_.columns}}, gemm_.all_panels(), input, output,
+                      scratch);
+    const Index task_macs = bands_.rows * bands_.columns * matrix().macs_per_patch() / parts;
+    parallel_for(cpu, bands * parts, problem_.worthwhile_macs / std::max<Index>(task_macs, 1),
+                 [&](Index first, Index last, int worker) {
+                   while (first < last) {
+                     const Index part = first % parts;
+                     const Index taken = std::min(parts - part, last - first);
+                     const Band band = band_at(first / parts);
+                     run_band(band,
+                              bands_.splits_panels ? IndexRange{part, part + taken} : gemm_.all_panels(),
+                              input, output, scratch + worker * worker_scratch_);
+                     if (done != nullptr) (*done)(elements_of(band));
+                     first += taken;
+                   }
+                 });
+  }
+
+  /// For `dense_rows`: multiplies at most the planned number of rows on the calling thread.
+  void run_rows(Index rows, const std::byte* input, std::byte* output, std::byte* scratch) const {
+    for (Index first = 0; first < rows; first += bands_.columns) {
+      run_band({.columns = {first, std::min(first + bands_.columns, rows)}}, gemm_.all_panels(), input,
+               output, scratch);
+    }
+  }
+
+ private:
+  /// Whole rows of one plane of the output, or a part of one row.
+  struct Band {
+    Index image = 0;
+    Index plane = 0;
+    IndexRange rows{0, 1};
+    IndexRange columns;
+  };
+
+  const GemmGeometry& geometry() const { return problem_.geometry; }
+
+  bool stays_inside(int axis) const {
+    const WindowAxis& window = geometry().window[axis];
+    return window.before <= 0 &&
+           window.source(geometry().count[axis] - 1, window.kernel - 1) < geometry().input.extents[axis];
+  }
+
+  void locate_stretches() {
+    const auto& [depth, down, across] = geometry().window;
+    row_bytes_ = (staged_ ? problem_.staged_columns(bands_.columns) : geometry().input.width()) *
+                 problem_.pixel_bytes();
+    const Index row_step = row_bytes_ * (staged_ ? 1 : down.dilation);
+    const Index plane_step = row_bytes_ * (staged_ ? problem_.staged_rows(bands_.rows)
+                                                   : geometry().input.height() * depth.dilation);
+    const Index runs_across =
+        merges_taps(across.dilation) ? std::min<Index>(across.kernel, 1) : across.kernel;
+    stretches_.clear();
+    for (Index plane = 0; plane < depth.kernel; ++plane) {
+      for (Index row = 0; row < down.kernel; ++row) {
+        for (Index column = 0; column < runs_across; ++column)
+          stretches_.push_back(plane * plane_step + row * row_step +
+                               column * across.dilation * problem_.pixel_bytes());
+      }
+    }
+  }
+
+  Band band_at(Index index) const {
+    const Index column = index % bands_across_ * bands_.columns;
+    const Index row = index / bands_across_ % bands_down_ * bands_.rows;
+    const Index slice = index / bands_across_ / bands_down_;
+    return {slice / geometry().count[0],
+            slice % geometry().count[0],
+            {row, std::min(row + bands_.rows, geometry().count[1])},
+            {column, std::min(column + bands_.columns, geometry().count[2])}};
+  }
+
+  Index output_offset(const Band& band) const {
+    const auto [image, plane, row, column] = geometry().output_strides;
+    return band.image * image + band.plane * plane + band.rows.first * row + band.columns.first * column;
+  }
+
+  IndexRange elements_of(const Band& band) const {
+    const Index first = output_offset(band);
+    return {first, first + band.rows.size() * band.columns.size() * geometry().output_strides[3]};
+  }
+
+  const std::byte* input_at(const std::byte* input, Index image, const Volume::Position& position) const {
+    return input + geometry().input.offset(Layout::nhwc, image, geometry().input.pixel(position),
+                                           geometry().channels.first) *
+                       input_bytes_;
+  }
+
+  void stage_row(std::byte* target, const std::byte* input, const Band& band, Index plane, Index row) const {
+    const Volume& volume = geometry().input;
+    const Index channels = geometry().channels.size();
+    const Index first = geometry().window[2].source(band.columns.first, 0);
+    const Index count = problem_.staged_columns(band.columns.size());
+    const bool inside = plane >= 0 && plane < volume.depth() && row >= 0 && row < volume.height();
+    const Index before = inside ? std::clamp<Index>(-first, 0, count) : count;
+    const Index present = std::clamp<Index>(volume.width() - (first + before), 0, count - before);
+    target = stager_.pad(target, before * channels);
+    const Index stretch = channels == volume.channels ? present : 1;
+    for (Index done = 0; done < present; done += stretch) {
+      target = stager_.copy(target, input_at(input, band.image, {plane, row, first + before + done}),
+                            stretch * channels);
+    }
+    stager_.pad(target, (count - before - present) * channels);
+  }
+
+  const std::byte* band_input(const Band& band, const std::byte* input, std::byte* scratch) const {
+    const auto& [depth, down, across] = geometry().window;
+    if (!staged_)
+      return input_at(input, band.image,
+                      {depth.source(band.plane, 0), down.source(band.rows.first, 0),
+                       across.source(band.columns.first, 0)});
+    for (Index plane = 0; plane < depth.kernel; ++plane) {
+      for (Index row = 0; row < problem_.staged_rows(band.rows.size()); ++row) {
+        stage_row(scratch + (plane * problem_.staged_rows(bands_.rows) + row) * row_bytes_, input, band,
+                  depth.source(band.plane, plane), down.source(band.rows.first, row));
+      }
+    }
+    return scratch;
+  }
+
+  void run_band(const Band& band, IndexRange panels, const std::byte* input, std::byte* output,
+                std::byte* scratch) const {
+    const Index width = band.columns.size();
+    const Index input_step = geometry().window[2].stride * problem_.pixel_bytes();
+    const Index output_step = geometry().output_strides[3] * output_bytes_;
+    const Patches patches{{band_input(band, input, scratch), input_step, width,
+                           geometry().window[1].stride * row_bytes_ - width * input_step},
+                          band.rows.size() * width,
+                          stretches_};
+    gemm_.run(patches,
+              {output + (geometry().output_origin + output_offset(band)) * output_bytes_, output_step, width,
+               geometry().output_strides[2] * output_bytes_ - width * output_step},
+              panels, scratch + staging_bytes_);
+  }
+
+  Gemm gemm_;
+  Stager stager_;
+  BandProblem problem_;
+  BandPlan bands_;
+  Index input_bytes_ = 0;
+  Index output_bytes_ = 0;
+  bool staged_ = false;
+  Index bands_down_ = 0;
+  Index bands_across_ = 0;
+  Index row_bytes_ = 0;
+  Index staging_bytes_ = 0;
+  Index worker_scratch_ = 0;
+  std::vector<Index> stretches_;
+};
+
+}  // namespace weft::inline v1::detail::inline WEFT_FLAGS

@@ -1,0 +1,232 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "weft/detail/cpu/copy/channels_last.hpp"
+#include "weft/detail/cpu/gemm/banded_gemm.hpp"
+#include "weft/detail/cpu/gemm/residual.hpp"
+#include "weft/detail/families/gemm/residual_conv2d.hpp"
+
+namespace weft::inline v1::detail::inline WEFT_FLAGS {
+
+/// An algorithm that needs fewer products than the implicit GEMM on some layers. It is behind an interface so
+/// that only the operators and types which can use one compile it.
+class ConvolutionShortcut {
+ public:
+  virtual ~ConvolutionShortcut() = default;
+  virtual std::unique_ptr<ConvolutionShortcut> clone() const = 0;
+  virtual std::string_view name() const = 0;
+  /// Returns the bytes of scratch that it needs, or nothing if it does not pay on these sizes.
+  virtual std::optional<std::size_t> plan(const Convolution& conv, const Clamp& activation) = 0;
+  /// Returns false if it cannot serve this data, and the implicit GEMM must.
+  virtual bool run(const Call<Cpu>& call) const = 0;
+};
+
+/// What a convolution's kernel takes from the element type and the operator.
+struct ConvolutionRoutines {
+  const GemmKernels& gemm;
+  /// For the layout NCHW.
+  std::optional<ChannelsLastCopies> copies{};
+  /// Starts from the filter as the implicit GEMM has packed it, and gives null if it does not suit the form.
+  std::unique_ptr<ConvolutionShortcut> (*make_shortcut)(const Cpu&, const ConvolutionForm&,
+                                                        const GemmWeights&) = nullptr;
+  /// For a second input, which is added to the result.
+  std::optional<ResidualAdder> adder{};
+};
+
+/// The kernel of every operator that is an implicit GEMM with packed weights. It sees any convolution as a
+/// list of ordinary ones: one for each group or, if it is transposed, one for each phase. A phase is the
+/// outputs that meet the same taps, every `stride`th along each axis, so no product with an inserted zero is
+/// ever formed.
+class ConvolutionKernel {
+ public:
+  ConvolutionKernel(const Cpu& cpu, const ConvolutionForm& form, Weights weights,
+                    const ConvolutionRoutines& routines)
+      : cpu_(cpu), form_(form), adder_(routines.adder) {
+    if (form.layout == Layout::nchw) copies_ = routines.copies;
+    pack_parts(routines.gemm, weights);
+    if (routines.make_shortcut != nullptr)
+      shortcut_ = routines.make_shortcut(cpu, form, parts_[0].gemm.weights());
+  }
+
+  ConvolutionKernel(const ConvolutionKernel& other)
+      : cpu_(other.cpu_),
+        form_(other.form_),
+        adder_(other.adder_),
+        copies_(other.copies_),
+        parts_(other.parts_),
+        shortcut_(other.shortcut_ ? other.shortcut_->clone() : nullptr) {}
+
+  void plan(Infos inputs, Infos outputs) {
+    if (!copies_) return plan_channels_last(inputs, outputs[0]);
+    tensors_.plan(inputs, outputs);
+    plan_channels_last(tensors_.inputs(), tensors_.outputs()[0]);
+    scratch_bytes_ = copies_->plan(cpu_, tensors_, scratch_bytes_);
+  }
+
+  std::size_t scratch_bytes() const { return scratch_bytes_; }
+
+  std::string_view variant() const {
+    return takes_shortcut_ ? shortcut_->name() : parts_[0].gemm.matrix().kernels().name;
+  }
+
+  void run(const Call<Cpu>& call) {
+    run_channels_last(copies_ ? copies_->enter(cpu_, tensors_, call) : call);
+    if (copies_) copies_->leave(cpu_, tensors_, call);
+  }
+
+ private:
+  struct Part {
+    Index group = 0;
+    /// The first of the part's taps along each axis, and how many it has.
+    Volume::Position phase{};
+    Volume::Position kernel{};
+    BandedGemm gemm{};
+    bool idle = false;
+  };
+
+  bool is_transposed() const { return form_.kind == ConvolutionForm::Kind::transposed; }
+
+  void pack_parts(const GemmKernels& kernels, Weights weights) {
+    constexpr Index most_phases = 1 << 16;
+    const Volume phases{.extents = {1, is_transposed() ? form_.window[1].stride : 1,
+                                    is_transposed() ? form_.window[2].stride : 1}};
+    require<ResourceError>(phases.pixels() <= most_phases, "TransposeConv2d: the strides are ",
+                           std::array{phases.height(), phases.width()}, ", expected a product of at most ",
+                           most_phases);
+    parts_ = std::vector<Part>(form_.filter.groups * phases.pixels());
+    for (Index index = 0; Part & part : parts_) {
+      part.group = index / phases.pixels();
+      part.phase = phases.position(index++ % phases.pixels());
+      pack_part(kernels, phases.extents, weights, part);
+    }
+  }
+
+  /// The part takes every `steps`th tap along each axis.
+  void pack_part(const GemmKernels& kernels, const Volume::Position& steps, Weights weights,
+                 Part& part) const {
+    const Filter& filter = form_.filter;
+    for (std::size_t axis = 0; axis < steps.size(); ++axis)
+      part.kernel[axis] = divide_up(filter.kernel[axis] - part.phase[axis], steps[axis]);
+
+    const Volume own{.extents = part.kernel};
+    std::vector<Index> taps(own.pixels());
+    for (Index index = 0; index < own.pixels(); ++index) {
+      Volume::Position tap = own.position(index);
+      for (std::size_t axis = 0; axis < steps.size(); ++axis)
+        tap[axis] = part.phase[axis] + tap[axis] * steps[axis];
+      taps[index] = Volume{.extents = filter.kernel}.pixel(tap);
+    }
+    if (is_transposed()) std::reverse(taps.begin(), taps.end());  // later taps meet earlier inputs
+
+    const Index taps_per_stretch =
+        BandedGemm::merges_taps(form_.window[2].dilation) ? std::max<Index>(own.width(), 1) : 1;
+    const MatrixSource source{filter, part.group * filter.group_outputs(), filter.group_outputs(), taps,
+                              taps_per_stretch};
+    part.gemm = BandedGemm(GemmWeights::make(kernels, source, weights, false, cpu_.allocator()));
+  }
+
+  void plan_channels_last(Infos inputs, const TensorInfo& output) {
+    const Convolution conv = form_.between(inputs[0].shape, output.shape);
+    const TensorInfo convolved = adder_ ? adder_->plan(inputs[1], output) : output;
+    Index worker_scratch = 0;
+    for (Part& part : parts_) {
+      const GemmGeometry geometry =
+          conv.transposed ? phase_geometry(conv, part) : group_geometry(conv, part.group);
+      part.idle = geometry.count[1] * geometry.count[2] == 0;
+      part.gemm.set_types(inputs[0], convolved, form_.activation);
+      if (part.idle) continue;
+      part.gemm.set_geometry(geometry, processor_of(cpu_).caches, cpu_.threads(), adder_.has_value());
+      worker_scratch = std::max(worker_scratch, part.gemm.worker_scratch());
+    }
+    const std::optional<std::size_t> shortcut_scratch =
+        shortcut_ ? shortcut_->plan(conv, form_.activation) : std::nullopt;
+    takes_shortcut_ = shortcut_scratch.has_value();
+    scratch_bytes_ =
+        std::max(static_cast<std::size_t>(worker_scratch * cpu_.threads()), shortcut_scratch.value_or(0));
+  }
+
+  /// The residual is added to each band once the last group has written it.
+  void run_channels_last(const Call<Cpu>& call) const {
+    std::byte* const output = data_as(call.outputs[0]);
+    const auto add_residual = [&](IndexRange elements) {
+      (*adder_)(output, data_as(call.inputs[1]), elements);
+    };
+    if (takes_shortcut_ && shortcut_->run(call)) {
+      if (adder_) add_residual({0, call.outputs[0].shape().size()});
+      return;
+    }
+    const BandedGemm::BandDone done(add_residual);
+    for (const Part& part : parts_) {
+      const bool adds = adder_ && &part == &parts_.back();
+      if (!part.idle)
+        part.gemm.run(cpu_, data_as(call.inputs[0]), output, call.scratch, adds ? &done : nullptr);
+    }
+  }
+
+  static GemmGeometry group_geometry(const Convolution& conv, Index group) {
+    const Volume& output = conv.output;
+    const Index channels = output.channels;
+    GemmGeometry geometry{
+        .input = conv.input,
+        .window = conv.window,
+        .count = output.extents,
+        .output_strides = {output.pixels() * channels, output.height() * output.width() * channels,
+                           output.width() * channels, channels}};
+    if (conv.window == Window{})
+      geometry = GemmGeometry::dense_rows(output.batch * output.pixels(), conv.input.channels, channels);
+    geometry.channels = {group * conv.filter.inputs, (group + 1) * conv.filter.inputs};
+    geometry.output_origin = group * conv.filter.group_outputs();
+    return geometry;
+  }
+
+  static GemmGeometry phase_geometry(const Convolution& conv, const Part& part) {
+    const Volume& output = conv.output;
+    GemmGeometry geometry{.input = conv.input,
+                          .channels = {0, conv.input.channels},
+                          .output_strides = {output.pixels() * output.channels, 0,
+                                             output.width() * output.channels, output.channels}};
+    for (std::size_t axis = 1; axis < 3; ++axis) {
+      const Index stride = conv.window[axis].stride;
+      const Index lead = conv.window[axis].before - part.phase[axis];
+      const Index first = (stride - lead % stride) % stride;  // the first output of the phase
+      geometry.count[axis] = divide_up(output.extents[axis] - first, stride);
+      geometry.window[axis] = {.kernel = part.kernel[axis],
+                               .before = part.kernel[axis] - 1 - (first + lead) / stride};
+      geometry.output_origin += first * geometry.output_strides[axis + 1];
+      geometry.output_strides[axis + 1] *= stride;
+    }
+    return geometry;
+  }
+
+  Cpu cpu_;
+  ConvolutionForm form_;
+  std::optional<ResidualAdder> adder_;
+  std::optional<ChannelsLastCopies> copies_;
+  std::vector<Part> parts_;
+  std::unique_ptr<ConvolutionShortcut> shortcut_;
+
+  ChannelsLastTensors tensors_;
+  bool takes_shortcut_ = false;
+  std::size_t scratch_bytes_ = 0;
+};
+
+template <class T>
+ConvolutionRoutines convolution_routines(const Cpu& cpu, Weights weights) {
+  return {gemm_kernels<T>(features_of(cpu), weights[0].type()), ChannelsLastCopies::of<T>()};
+}
+
+/// The implementation of a convolution that has no shortcut.
+template <class Params, class T>
+struct ByImplicitGemm {
+  using Kernel = ConvolutionKernel;
+  static Kernel make(const Cpu& cpu, const Params& params, Weights weights) {
+    return {cpu, Definition<Params>::form(params, weights[0].shape()), weights,
+            convolution_routines<T>(cpu, weights)};
+  }
+};
+
+}  // namespace weft::inline v1::detail::inline WEFT_FLAGS

@@ -1,0 +1,193 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "weft/detail/cpu/gemm/micro_kernels.hpp"
+
+namespace weft::inline v1::detail::inline WEFT_FLAGS {
+
+/// A packed matrix with its bias and scales: the part of a GEMM that copies share.
+struct GemmWeights {
+  PackedMatrix matrix;
+  /// One for each column, and zeros up to a whole vector: floats, or integers for quantised activations.
+  std::vector<float> float_biases;
+  std::vector<Index> integer_biases;
+  Quantization quantization;
+  Index first_output = 0;
+
+  /// Sets the size, with a zero bias. `sums` says that the results will be exact sums.
+  void reshape(const GemmKernels& kernels, const MatrixSource& source, bool sums,
+               const std::shared_ptr<Allocator>& allocator) {
+    matrix.reshape(kernels,
+                   !is_float(kernels.input) && (sums || kernels.finished[0] == nullptr) ? kernels.sums
+                                                                                        : kernels.finished,
+                   source, allocator);
+    first_output = source.first_output;
+    is_float(kernels.input) ? float_biases.assign(matrix.padded_columns(), 0)
+                            : integer_biases.assign(matrix.padded_columns(), 0);
+  }
+
+  void pack(const MatrixSource& source, const AnyConstView& weights, const AnyConstView& bias) {
+    matrix.pack(source, weights);
+    quantization = weights.quantization();
+    if (!bias.info().present()) return;
+    visit_type<FloatTypes::With<std::int32_t, std::int64_t>>(bias.type(), [&]<class T>(T) {
+      const T* const own = data_as<T>(bias) + first_output;
+      if constexpr (std::integral<T>) {
+        for (Index column = 0; column < source.outputs; ++column)
+          integer_biases[column] = Index{own[column]} - bias.quantization().zero_point;
+      } else {
+        std::copy_n(own, source.outputs, float_biases.begin());
+      }
+    });
+  }
+
+  static std::shared_ptr<const GemmWeights> make(const GemmKernels& kernels, const MatrixSource& source,
+                                                 Weights weights, bool sums,
+                                                 const std::shared_ptr<Allocator>& allocator) {
+    auto packed = std::make_shared<GemmWeights>();
+    packed->reshape(kernels, source, sums, allocator);
+    packed->pack(source, weights[0], weights[1]);
+    return packed;
+  }
+};
+
+/// Multiplies patches by packed weights on the calling thread, and finishes the sums as the output's type.
+/// An int32 or int64 output takes the exact sums.
+class Gemm {
+ public:
+  Gemm() = default;
+  explicit Gemm(std::shared_ptr<const GemmWeights> weights) : weights_(std::move(weights)) {}
+
+  const GemmWeights& weights() const { return *weights_; }
+  const PackedMatrix& matrix() const { return weights_->matrix; }
+  IndexRange all_panels() const { return {0, std::ssize(matrix().panels())}; }
+
+  /// `zero_point` is the input's, as it is staged.
+  void plan(const TensorInfo& input, int zero_point, const TensorInfo& output, const Clamp& activation) {
+    output_type_ = output.type;
+    wide_ = input.type == DataType::int16;
+    zero_point_ = zero_point;
+    activation_ = activation;
+    if (!is_float(output.type)) rounding_ = Rounding(output, activation);
+    if (is_float(matrix().kernels().weight)) return;
+    scales_.assign(matrix().padded_columns(), 0);
+    offsets_.assign(matrix().padded_columns(), 0);
+    for (Index column = 0; column < matrix().columns(); ++column) {
+      scales_[column] =
+          sum_multiplier(input, weights_->quantization, weights_->first_output + column, output);
+      if (is_8bit(input.type)) offsets_[column] = static_cast<std::int32_t>(offset(column));
+    }
+  }
+
+  /// The scratch that `run` needs for each patch.
+  Index scratch_per_patch() const {
+    return wide_ ? PackedMatrix::most_columns * Index{sizeof(Index) + sizeof(std::int32_t)}
+                 : Index{sizeof(std::int32_t)};
+  }
+
+  /// What a micro-kernel needs to multiply the patches by one panel.
+  WEFT_INLINE PanelJob job(const Patches& patches, const PixelWalk<std::byte>& output,
+                           const PackedMatrix::Panel& panel) const {
+    const Index column = panel.first_column;
+    return {.patches = patches,
+            .steps = matrix().steps(),
+            .weights = matrix().weights(panel).data(),
+            .output = {output.origin + column * size_of(output_type_), output.step, output.width, output.gap},
+            .columns = panel.columns,
+            .biases = is_float(output_type_) ? &weights_->float_biases[column] : nullptr,
+            .offsets = is_float(output_type_) ? nullptr : &offsets_[column],
+            .scales = scales_.empty() ? nullptr : &scales_[column],
+            .activation = activation_,
+            .rounding = rounding_,
+            .signed_output = output_type_ == DataType::int8};
+  }
+
+  WEFT_INLINE void run(const Patches& patches, const PixelWalk<std::byte>& output, IndexRange panels,
+                       std::byte* scratch) const {
+    const std::span<const PackedMatrix::Panel> all = matrix().panels();
+    const std::int32_t* const taken_off =
+        matrix().keeps_zero_point() ? patch_offsets(patches, scratch) : nullptr;
+    const Index side_by_side =
+        patches.count == 1 && !wide_ ? std::min(matrix().whole_panels(), panels.last) : 0;
+    for (Index index = panels.first; index < panels.last;) {
+      const PackedMatrix::Panel& panel = all[index];
+      PanelJob next = job(patches, output, panel);
+      next.patch_offsets = taken_off;
+      next.panels = std::max<Index>(side_by_side - index, 1);
+      if (index + 1 < std::ssize(all)) next.upcoming = matrix().weights(all[index + 1]);
+      wide_ ? run_wide(next, panel, scratch) : matrix().kernel(panel)(next);
+      index += next.panels;
+    }
+  }
+
+ private:
+  Index offset(Index column) const {
+    return weights_->integer_biases[column] - zero_point_ * matrix().column_sum(column);
+  }
+
+  /// Each patch's sum times the weights' zero point.
+  const std::int32_t* patch_offsets(const Patches& patches, std::byte* scratch) const {
+    static constexpr std::array<std::int32_t, max_lanes> zeros{};
+    matrix().kernels().sums[0]({.patches = patches,
+                                .steps = matrix().steps(),
+                                .weights = matrix().weights(matrix().zero_point_panel()).data(),
+                                .output = {scratch, sizeof(std::int32_t)},
+                                .columns = 1,
+                                .offsets = zeros.data()});
+    return reinterpret_cast<const std::int32_t*>(scratch);
+  }
+
+  /// 16-bit activations: pieces short enough for int32 are summed by the kernel, and added up in int64.
+  void run_wide(const PanelJob& job, const PackedMatrix::Panel& panel, std::byte* scratch) const {
+    constexpr Index safe_products = 256;  // of 2^15 by 255
+    const GemmKernels& kernels = matrix().kernels();
+    const Index step_bytes = kernels.depth * Index{sizeof(std::int16_t)};
+    const Index count = job.patches.count * panel.columns;
+    auto* sums = reinterpret_cast<Index*>(scratch);
+    auto* partial = reinterpret_cast<std::int32_t*>(sums + count);
+    std::fill_n(sums, count, 0);
+    PanelJob piece = job;
+    piece.output = {reinterpret_cast<std::byte*>(partial), panel.columns * Index{sizeof(std::int32_t)}};
+    for (const Index stretch : job.patches.stretches) {
+      for (Index step = 0; step < job.steps; step += piece.steps) {
+        const std::array start{stretch + step * step_bytes};
+        piece.patches.stretches = start;
+        piece.steps = std::min(safe_products / kernels.depth, job.steps - step);
+        matrix().kernel(panel)(piece);
+        piece.weights += piece.steps * step_bytes * panel.vectors * kernels.lanes;
+        for (Index index = 0; index < count; ++index) sums[index] += partial[index];
+      }
+    }
+    finish_wide(job, panel, sums);
+  }
+
+  void finish_wide(PanelJob job, const PackedMatrix::Panel& panel, const Index* sums) const {
+    for (Index patch = 0; patch < job.patches.count; ++patch) {
+      std::byte* target = job.output.next<std::byte>();
+      for (int column = 0; column < panel.columns; ++column) {
+        const Index sum = *sums++ + offset(panel.first_column + column);
+        if (output_type_ == DataType::int64) {
+          reinterpret_cast<Index*>(target)[column] = sum;
+        } else {
+          reinterpret_cast<std::int16_t*>(target)[column] =
+              static_cast<std::int16_t>(rounding_(static_cast<float>(sum) * job.scales[column]));
+        }
+      }
+    }
+  }
+
+  std::shared_ptr<const GemmWeights> weights_;
+  DataType output_type_ = DataType::none;
+  bool wide_ = false;
+  int zero_point_ = 0;
+  Clamp activation_;
+  Rounding rounding_;
+  std::vector<float> scales_;
+  std::vector<std::int32_t> offsets_;
+};
+
+}  // namespace weft::inline v1::detail::inline WEFT_FLAGS

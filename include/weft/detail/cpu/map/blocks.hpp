@@ -1,0 +1,128 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "weft/detail/core/buffer.hpp"
+#include "weft/detail/cpu/targets/vectors.hpp"
+#include "weft/detail/families/map/broadcast.hpp"
+
+namespace weft::inline v1::detail::inline WEFT_FLAGS {
+
+/// Calls `visit(Word{})` with the unsigned type of an element's size, for code that only moves elements.
+template <class Visit>
+decltype(auto) visit_word(DataType type, const Visit& visit) {
+  switch (size_of(type)) {
+    case 1: return visit(std::uint8_t{});
+    case 2: return visit(std::uint16_t{});
+    case 4: return visit(std::uint32_t{});
+    default: return visit(std::uint64_t{});
+  }
+}
+
+/// Cuts a map's output into contiguous blocks that fit a tile: whole inner axes, and a stretch of steps along
+/// the next. Within a block an input is either contiguous too, or is written out in full by `expand`. So a
+/// row function never meets a short row or a stride, be the last axis 3 long.
+class MapBlocks {
+ public:
+  struct Block {
+    Broadcast::Offsets inputs{};
+    Index output = 0;
+    Index steps = 0;
+    Index size = 0;
+  };
+
+  /// How far past a block `expand` may write.
+  static constexpr std::size_t overrun_bytes = 32;
+
+  MapBlocks() = default;
+
+  MapBlocks(const Broadcast& broadcast, Index tile) : broadcast_(broadcast) {
+    while (axis_ + 1 < broadcast.rank && inner_ * extent() <= tile) inner_ *= broadcast.axes[axis_++].extent;
+    steps_ = tile / inner_;
+    if (steps_ > max_lanes) steps_ -= steps_ % max_lanes;
+    stretches_ = divide_up(extent(), steps_);
+    count_ = broadcast.size / (inner_ * extent()) * stretches_;
+  }
+
+  Index count() const { return count_; }
+  bool needs_expanding(int input) const { return broadcast_.repeats(input, axis_ + 1); }
+
+  Block operator[](Index index) const {
+    const Index outer = count_ == stretches_ ? 0 : index / stretches_;
+    const Index first = (index - outer * stretches_) * steps_;
+    const Index position = outer * extent() + first;
+    const Index steps = std::min(steps_, extent() - first);
+    return {broadcast_.offsets(position, axis_), position * inner_, steps, steps * inner_};
+  }
+
+  /// Writes the elements that an input gives to a block, starting from the first of them.
+  void expand(const Block& block, int input, DataType type, const std::byte* source, std::byte* tile) const {
+    visit_word(type, [&]<class Word>(Word) {
+      expand<Word>({input, axis_, block.steps, inner_}, source, tile);
+    });
+  }
+
+ private:
+  /// Some steps along an axis of an input, each of `inner` elements.
+  struct Slab {
+    int input;
+    int axis;
+    Index steps;
+    Index inner;
+  };
+
+  Index extent() const { return broadcast_.axes[axis_].extent; }
+
+  template <class Word>
+  static void repeat(const std::byte* element, Index count, std::byte* target) {
+    constexpr std::size_t vector_bytes = 16;
+    std::array<Word, vector_bytes / sizeof(Word)> pattern;
+    pattern.fill(load_unaligned<Word>(element));
+    const std::byte* const end = target + count * sizeof(Word);
+    do {
+      for (std::size_t offset = 0; offset < overrun_bytes; offset += vector_bytes)
+        std::memcpy(target + offset, pattern.data(), vector_bytes);
+      target += overrun_bytes;
+    } while (target < end);
+  }
+
+  template <class Word>
+  void expand(const Slab& slab, const std::byte* source, std::byte* target) const {
+    constexpr Index word = sizeof(Word);
+    const Index stride = broadcast_.axes[slab.axis].strides[slab.input] * word;
+    const Index step_bytes = slab.inner * word;
+    const Index bytes = slab.steps * step_bytes;
+    if (slab.axis == 0) {
+      if (stride == 0) return repeat<Word>(source, slab.steps, target);
+      std::memcpy(target, source, bytes);
+      return;
+    }
+    const Broadcast::Axis& next = broadcast_.axes[slab.axis - 1];
+    const Slab step{slab.input, slab.axis - 1, next.extent, slab.inner / next.extent};
+    if (stride == 0) {
+      expand<Word>(step, source, target);
+      for (Index done = step_bytes; done < bytes; done *= 2)
+        std::memcpy(target + done, target, std::min(done, bytes - done));
+    } else if (step.axis == 0 && next.strides[slab.input] == 0) {
+      for (Index index = 0, steps = slab.steps; index < steps; ++index)
+        repeat<Word>(source + index * stride, step.steps, target + index * step_bytes);
+    } else {
+      for (Index index = 0; index < slab.steps; ++index)
+        expand<Word>(step, source + index * stride, target + index * step_bytes);
+    }
+  }
+
+  Broadcast broadcast_;
+  /// The axis that is cut into `stretches_` stretches of `steps_`, each step being `inner_` elements.
+  int axis_ = 0;
+  Index inner_ = 1;
+  Index steps_ = 0;
+  Index stretches_ = 0;
+  Index count_ = 0;
+};
+
+}  // namespace weft::inline v1::detail::inline WEFT_FLAGS

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "weft/detail/cpu/map/batch_row.hpp"
+#include "weft/detail/cpu/map/byte_map.hpp"
+#include "weft/detail/cpu/map/engine.hpp"
+#include "weft/detail/families/map/any_map.hpp"
+
+namespace weft::inline v1::detail::inline WEFT_FLAGS {
+
+template <class Params, class Lane>
+void batch_function_row(const MapRow& row) {
+  const auto& params = row.context_as<Params>();
+  batch_row<Lane, Definition<Params>::input_count>(
+      row, [&](auto... batches) { return CpuFunction<Params>::batch(params, batches...); });
+}
+
+template <class Params>
+MapRoutine choose_routine([[maybe_unused]] Features features, [[maybe_unused]] const Params& params,
+                          [[maybe_unused]] DataType type) {
+  if constexpr (requires { CpuFunction<Params>::routine(features, params, type); }) {
+    return CpuFunction<Params>::routine(features, params, type);
+  } else if constexpr (TypeOf<bool, Params>) {
+    return on_stored(batch_function_row<Params, std::uint8_t>);
+  } else {
+    if constexpr (TypeOf<std::int32_t, Params>) {
+      if (type == DataType::int32) return on_stored(batch_function_row<Params, std::int32_t>);
+    }
+    return on_reals(batch_function_row<Params, float>);
+  }
+}
+
+/// The kernel of every operator that has a `CpuFunction`.
+class MapKernel {
+ public:
+  template <MapParams Params>
+  MapKernel(const Cpu& cpu, const Params& params, Weights /*weights*/, DataType type)
+      : map_(params), routine_(choose_routine(features_of(cpu), params, type)), engine_(cpu) {}
+
+  void plan(Infos inputs, Infos outputs) {
+    by_table_ = ByteTable::suits(inputs, outputs[0]);
+    engine_.plan(map_.plan(inputs, outputs[0]),
+                 by_table_ ? bytes_.plan(engine_.features(), inputs[0], outputs[0], map_) : routine_);
+  }
+
+  void run(const Call<Cpu>& call) const { engine_.run(call, by_table_ ? bytes_.context() : map_.params()); }
+  std::string_view variant() const { return by_table_ ? "table" : engine_.variant(); }
+
+ private:
+  AnyMap map_;
+  MapRoutine routine_;
+  MapEngine engine_;
+  bool by_table_ = false;
+  ByteMap bytes_;
+};
+
+}  // namespace weft::inline v1::detail::inline WEFT_FLAGS
+
+namespace weft::inline v1::detail {
+
+template <MapParams Params, class T>
+struct Implementation<Params, T, Cpu> {
+  using Kernel = MapKernel;
+};
+
+}  // namespace weft::inline v1::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "weft/detail/cpu/reduce/reals.hpp"
+#include "weft/ops/arg_min_max.hpp"
+
+namespace weft::inline v1::detail::inline WEFT_FLAGS {
+
+struct ArgSearch {
+  const void* input = nullptr;
+  void* output = nullptr;
+  Lines lines{};
+  /// All ones for the minimum, and 0 for the maximum.
+  std::int32_t flip = 0;
+  /// Whether the output is int64.
+  bool wide = false;
+
+  void store(Index line, std::int32_t place) const {
+    if (wide) {
+      static_cast<std::int64_t*>(output)[line] = place;
+    } else {
+      static_cast<std::int32_t*>(output)[line] = place;
+    }
+  }
+};
+
+}  // namespace weft::inline v1::detail::inline WEFT_FLAGS
+
+#define WEFT_KERNELS "weft/detail/cpu/reduce/arg_extreme.inc"
+#include "weft/detail/cpu/targets/each.inc"
+
+namespace weft::inline v1::detail::inline WEFT_FLAGS {
+
+template <class T>
+class ArgExtremeKernel {
+ public:
+  ArgExtremeKernel(Cpu cpu, const ArgMinMaxParams& params, Weights /*weights*/)
+      : cpu_(std::move(cpu)), params_(params) {}
+
+  void plan(Infos inputs, Infos outputs) {
+    search_ = {.lines = Lines::along(inputs[0].shape, params_.axis),
+               .flip = params_.kind == ArgMinMaxKind::min ? -1 : 0,
+               .wide = outputs[0].type == DataType::int64};
+    kernel_ = choose(features_of(cpu_), search_.lines);
+  }
+
+  void run(const Call<Cpu>& call) {
+    search_.input = call.inputs[0].data();
+    search_.output = call.outputs[0].data();
+    const Index lines = search_.lines.count();
+    const Index unit = search_.lines.inner == 1 && search_.lines.length > short_row ? 1 : max_lanes;
+    parallel_for(cpu_, divide_up(lines, unit), grain / (unit * search_.lines.length),
+                 [&](Index first, Index last, int /*worker*/) {
+                   kernel_(search_, first * unit, std::min(last * unit, lines));
+                 });
+  }
+
+ private:
+  using Function = void (*)(const ArgSearch&, Index first_line, Index last_line);
+  static constexpr Index short_row = 256;
+  static constexpr Index grain = 1 << 15;
+
+  static Function choose(Features features, const Lines& lines) {
+    if (lines.inner > 1) return WEFT_FOR_TARGET(features, search_columns<T>);
+    if constexpr (OneOf<T, QuantizedTypes>) {
+      if (lines.length <= short_row) return WEFT_FOR_TARGET(features, search_short_rows<T>);
+    }
+    return WEFT_FOR_TARGET(features, search_rows<T>);
+  }
+
+  Cpu cpu_;
+  ArgMinMaxParams params_;
+  ArgSearch search_;
+  Function kernel_ = nullptr;
+};
+
+}  // namespace weft::inline v1::detail::inline WEFT_FLAGS

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+
+#include "weft/detail/cpu/copy/channels_last.hpp"
+#include "weft/detail/cpu/reduce/kernel.hpp"
+#include "weft/detail/families/window/pooling.hpp"
+
+namespace weft::inline v1::detail::inline WEFT_FLAGS {
+
+/// Pools channels-last volumes. Windows are clipped to the input, so padding is never read or written.
+class Pooler {
+ public:
+  Pooler(const Cpu& cpu, const Folder& folder) : reducer_(cpu, folder) {}
+
+  void plan(const Pooling& pooling, const TensorInfo& input, const TensorInfo& output) {
+    pooling_ = pooling;
+    global_ = pooling.is_global();
+    if (global_) whole_images_ = pooling.as_reduction();
+    const WindowAxis& columns = pooling.window[2];
+    const Index room = pooling.input.width() + columns.before - columns.kernel;
+    inside_begin_ = divide_up(columns.before, columns.stride);
+    inside_end_ = room < 0 ? 0 : room / columns.stride + 1;
+    reducer_.plan(input, output);
+  }
+
+  void run(const FoldTensors& tensors) const {
+    if (global_) return reducer_.run(whole_images_, tensors);
+    const Volume& output = pooling_.output;
+    const Window& window = pooling_.window;
+    const Index row_terms =
+        output.width() * output.channels * window[0].kernel * window[1].kernel * window[2].kernel;
+    parallel_for(reducer_.cpu(), output.batch * output.depth() * output.height(), Folder::grain / row_terms,
+                 [&](Index first, Index last, int /*worker*/) {
+                   for (Index row = first; row < last; ++row) pool_row(tensors, row);
+                 });
+  }
+
+ private:
+  /// Rows are counted through all images. The windows that the row's ends do not clip go in one call.
+  void pool_row(const FoldTensors& tensors, Index index) const {
+    const Volume& input = pooling_.input;
+    const Volume& output = pooling_.output;
+    const Index channels = input.channels;
+    const Index plane = index / output.height();
+    const WindowPart depth = pooling_.part(0, plane % output.depth());
+    const WindowPart row = pooling_.part(1, index % output.height());
+    for (Index x = 0; x < output.width();) {
+      const Index pixels = x >= inside_begin_ && x < inside_end_ ? inside_end_ - x : 1;
+      const WindowPart column = pooling_.part(2, x);
+      const Index pixel = input.pixel({depth.first, row.first, column.first});
+      const FoldBoxes boxes{.corner = input.offset(Layout::nhwc, plane / output.depth(), pixel, 0),
+                            .box = pooling_.box(depth, row, column, channels),
+                            .width = channels,
+                            .groups = pixels,
+                            .step = pooling_.window[2].stride * channels};
+      const Index position = (index * output.width() + x) * channels;
+      if (boxes.box.size() > 0) {
+        reducer_.folder().fold(tensors, boxes, pooling_.weight(depth, row, column), position);
+      } else {
+        reducer_.folder().store_zeros(tensors.output, position, boxes.outputs());
+      }
+      x += pixels;
+    }
+  }
+
+  Reducer reducer_;
+  Pooling pooling_;
+  bool global_ = false;
+  Reduction whole_images_;
+  /// The output columns whose windows lie wholly between the input's sides.
+  Index inside_begin_ = 0;
+  Index inside_end_ = 0;
+};
+
+template <class Params>
+class PoolingKernel {
+ public:
+  PoolingKernel(const Cpu& cpu, const Params& params, const Folder& folder)
+      : params_(with_channels_last(params)), pooler_(cpu, folder) {}
+
+  void plan(Infos inputs, Infos outputs) {
+    pooler_.plan(Definition<Params>::pooling(params_, inputs[0]), inputs[0], outputs[0]);
+  }
+
+  void run(const Call<Cpu>& call) const { pooler_.run({call.inputs[0].data(), call.outputs[0].data()}); }
+
+ private:
+  Params params_;
+  Pooler pooler_;
+};
+
+}  // namespace weft::inline v1::detail::inline WEFT_FLAGS
+
+namespace weft::inline v1::detail {
+
+template <PoolingParams Params, class T>
+struct Implementation<Params, T, Cpu> {
+  using Kernel = ChannelsLast<PoolingKernel<Params>>;
+  static Kernel make(const Cpu& cpu, const Params& params, Weights /*weights*/) {
+    const Fold fold = fold_of(params.kind);
+    const FoldKernels kernels =
+        FoldKernels::among<T, Fold::max, Fold::sum, Fold::norm>(features_of(cpu), fold);
+    const Folder folder(features_of(cpu), data_type_of<T>, fold, kernels, params.activation);
+    return {cpu, params.layout, ChannelsLastCopies::of<T>(),
+            [&] { return PoolingKernel<Params>(cpu, params, folder); }};
+  }
+};
+
+}  // namespace weft::inline v1::detail

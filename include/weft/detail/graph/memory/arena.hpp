@@ -1,0 +1,143 @@
+#pragma once
+
+// Offsets for blocks of known lifetimes, such that blocks alive together never overlap. The best layout is
+// NP-hard to find. A greedy one, largest block first, usually meets the lower bound; where it does not, the
+// blocks that stick out count as larger in the order of the next try.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <random>
+#include <utility>
+#include <vector>
+
+#include "weft/detail/graph/memory/placement.hpp"
+
+namespace weft::inline v1::detail {
+
+struct ArenaLayout {
+  std::vector<std::size_t> offsets{};
+  std::size_t bytes = 0;
+};
+
+/// The positions of the keys, from that of the least.
+inline std::vector<int> ascending(const std::vector<double>& keys) {
+  std::vector<int> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int left, int right) { return keys[left] < keys[right]; });
+  return order;
+}
+
+/// Goes through time, calling `end(block)` and `start(block)`. `alive` maps each last step to its blocks.
+template <class Start, class End>
+void sweep(const std::vector<Lifetime>& blocks, const Start& start, const End& end) {
+  std::vector<double> starts;
+  for (const Lifetime& block : blocks) starts.push_back(block.first);
+  std::multimap<int, int> alive;
+  for (const int block : ascending(starts)) {
+    for (; !alive.empty() && alive.begin()->first < blocks[block].first; alive.erase(alive.begin())) {
+      end(alive.begin()->second);
+    }
+    start(block, alive);
+    alive.emplace(blocks[block].last, block);
+  }
+}
+
+/// The largest sum of blocks alive at once, which no layout can beat.
+inline std::size_t peak_bytes(const std::vector<Lifetime>& blocks) {
+  std::size_t sum = 0;
+  std::size_t peak = 0;
+  sweep(
+      blocks, [&](int block, const auto& /*alive*/) { peak = std::max(peak, sum += blocks[block].bytes); },
+      [&](int block) { sum -= blocks[block].bytes; });
+  return peak;
+}
+
+/// For each block, the others that are alive with it. Nothing if listing them would take quadratic time.
+inline std::optional<std::vector<std::vector<int>>> find_rivals(const std::vector<Lifetime>& blocks) {
+  constexpr std::size_t pairs_per_block = 64;
+  std::vector<std::vector<int>> rivals(blocks.size());
+  std::size_t pairs = 0;
+  const auto meet = [&](int block, const std::multimap<int, int>& alive) {
+    pairs += alive.size();
+    if (pairs > pairs_per_block * blocks.size()) return;
+    for (const auto& [last, other] : alive) {
+      rivals[block].push_back(other);
+      rivals[other].push_back(block);
+    }
+  };
+  sweep(blocks, meet, [](int /*block*/) {});
+  if (pairs > pairs_per_block * blocks.size()) return std::nullopt;
+  return rivals;
+}
+
+/// Gives each block in turn the lowest offset that its rivals leave free.
+inline ArenaLayout lowest_fit(const std::vector<Lifetime>& blocks,
+                              const std::vector<std::vector<int>>& rivals, const std::vector<int>& order) {
+  ArenaLayout layout{std::vector<std::size_t>(blocks.size())};
+  std::vector<bool> placed(blocks.size());
+  std::vector<std::pair<std::size_t, std::size_t>> taken;
+  for (const int block : order) {
+    taken.clear();
+    for (const int rival : rivals[block]) {
+      if (placed[rival])
+        taken.emplace_back(layout.offsets[rival], layout.offsets[rival] + blocks[rival].bytes);
+    }
+    std::sort(taken.begin(), taken.end());
+    std::size_t& offset = layout.offsets[block];
+    for (const auto& [begin, end] : taken) {
+      if (begin < offset + blocks[block].bytes) offset = std::max(offset, end);
+    }
+    placed[block] = true;
+    layout.bytes = std::max(layout.bytes, offset + blocks[block].bytes);
+  }
+  return layout;
+}
+
+/// For very wide graphs: each block takes the smallest hole that an earlier one left, or else new memory.
+inline ArenaLayout reuse_holes(const std::vector<Lifetime>& blocks) {
+  ArenaLayout layout{std::vector<std::size_t>(blocks.size())};
+  std::multimap<std::size_t, std::size_t> holes;
+  const auto take = [&](int block, const auto& /*alive*/) {
+    const std::size_t bytes = blocks[block].bytes;
+    const auto hole = holes.lower_bound(bytes);
+    if (hole == holes.end()) {
+      layout.offsets[block] = std::exchange(layout.bytes, layout.bytes + bytes);
+      return;
+    }
+    layout.offsets[block] = hole->second;
+    if (hole->first > bytes) holes.emplace(hole->first - bytes, hole->second + bytes);
+    holes.erase(hole);
+  };
+  sweep(blocks, take, [&](int block) { holes.emplace(blocks[block].bytes, layout.offsets[block]); });
+  return layout;
+}
+
+inline ArenaLayout lay_out(const std::vector<Lifetime>& blocks) {
+  constexpr std::size_t least_tries = 16;
+  constexpr std::size_t most_placements = 4096;  // about a millisecond
+  constexpr std::size_t tolerated_share = 50;    // of the lower bound: 2%
+  const auto rivals = find_rivals(blocks);
+  if (!rivals) return reuse_holes(blocks);
+  const std::size_t peak = peak_bytes(blocks);
+  const std::size_t goal = peak + peak / tolerated_share;
+  std::vector<double> ranks;
+  for (const Lifetime& block : blocks) ranks.push_back(-static_cast<double>(block.bytes));
+  ArenaLayout best{.bytes = SIZE_MAX};
+  std::minstd_rand random;  // so that the orders do not go round in a circle
+  const auto boost = [&] { return 1 + 2 * static_cast<double>(random()) / std::minstd_rand::max(); };
+  for (std::size_t tries = 0;
+       best.bytes > goal && (tries < least_tries || tries * blocks.size() < most_placements); ++tries) {
+    ArenaLayout layout = lowest_fit(blocks, *rivals, ascending(ranks));
+    for (std::size_t block = 0; block < blocks.size(); ++block) {
+      if (layout.offsets[block] + blocks[block].bytes > goal) ranks[block] *= boost();
+    }
+    if (layout.bytes < best.bytes) best = std::move(layout);
+  }
+  return best;
+}
+
+}  // namespace weft::inline v1::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <algorithm>
+
+#include "weft/detail/graph/memory/placement.hpp"
+
+namespace weft::inline v1::detail {
+
+/// Lets an elementwise operation write over an input that nothing reads later, which is still in the cache.
+inline void run_in_place(Placement& placement, int position) {
+  const Step& step = placement.schedule().steps[position];
+  if (step.kind != Step::Kind::operation || step.outputs.size() != 1) return;
+  if (!Validator(*placement.schedule().graph.layer(step.layer).operation).rules().in_place) return;
+  const TensorInfo& output = placement.info(step.outputs[0]);
+  const auto matches_output = [&](int tensor) {
+    return placement.info(tensor).shape == output.shape && placement.info(tensor).bytes() == output.bytes();
+  };
+  for (const int input : step.inputs) {
+    const auto is_safe = [&](int other) {
+      return placement.place(other).block != placement.place(input).block || matches_output(other);
+    };
+    if (placement.is_movable(input) && placement.lifetime(input).last == position &&
+        std::all_of(step.inputs.begin(), step.inputs.end(), is_safe)) {
+      return placement.put(step.outputs[0], input);
+    }
+  }
+}
+
+}  // namespace weft::inline v1::detail

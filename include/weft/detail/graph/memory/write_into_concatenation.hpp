@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <set>
+#include <vector>
+
+#include "weft/detail/graph/memory/placement.hpp"
+#include "weft/detail/graph/visit.hpp"
+#include "weft/ops/concat.hpp"
+#include "weft/ops/slice.hpp"
+#include "weft/ops/splitter.hpp"
+#include "weft/ops/stack.hpp"
+#include "weft/ops/strided_slice.hpp"
+
+namespace weft::inline v1::detail {
+
+/// If a step is one of these operators, and each of its `pieces` is one unbroken stretch of its `whole`
+/// tensor: the bytes at which they start. Otherwise nothing.
+template <class... Params>
+std::vector<std::size_t> stretches(const Placement& placement, const Step& step,
+                                   const std::vector<int>& pieces) {
+  constexpr std::size_t device_alignment = 16;  // of the widest vector load
+  std::vector<std::size_t> offsets;
+  if (step.kind != Step::Kind::operation) return offsets;
+  visit_params<Params...>(placement.schedule().graph.layer(step.layer), [&]<class P>(const P& params) {
+    const std::vector<TensorInfo> inputs = select(placement.infos(), step.inputs);
+    const std::vector<TensorInfo> outputs = select(placement.infos(), step.outputs);
+    const auto differs = [&](const TensorInfo& info) { return info.quantization != outputs[0].quantization; };
+    if (outputs[0].bytes() == 0 || std::any_of(inputs.begin(), inputs.end(), differs)) return;
+    MoveList moves;
+    Definition<P>::describe(params, inputs, outputs, moves);
+    const bool on_host = placement.schedule().tensors[step.outputs[0]].space == host_space;
+    for (const Move& move : moves.moves()) {
+      const StridedCopy::Axis& axis = move.copy.axes[0];
+      const bool unbroken =
+          move.copy.rank == 0 || (move.copy.rank == 1 && axis.from_stride == 1 && axis.to_stride == 1);
+      const std::size_t offset = (move.copy.from_offset + move.copy.to_offset) * size_of(outputs[0].type);
+      if (unbroken && (on_host || offset % device_alignment == 0)) offsets.push_back(offset);
+    }
+    if (moves.moves().size() != pieces.size() || offsets.size() != pieces.size()) offsets.clear();
+  });
+  return offsets;
+}
+
+/// Has the layers before a Concat or a Stack write straight into its output.
+inline void write_into_concatenation(Placement& placement, int position) {
+  const Step& step = placement.schedule().steps[position];
+  const std::vector<std::size_t> offsets = stretches<ConcatParams, StackParams>(placement, step, step.inputs);
+  if (offsets.empty()) return;
+  std::set<int> blocks;
+  for (const int input : step.inputs) {
+    if (!placement.is_movable(input) || !blocks.insert(placement.place(input).block).second) return;
+  }
+  for (std::size_t piece = 0; piece < offsets.size(); ++piece) {
+    placement.put(step.inputs[piece], step.outputs[0], offsets[piece]);
+  }
+  placement.skip(position);
+}
+
+/// The reverse: the layers after a Splitter or a slice read straight from its input.
+inline void read_from_split(Placement& placement, int position) {
+  const Step& step = placement.schedule().steps[position];
+  const std::vector<std::size_t> offsets =
+      stretches<SplitterParams, SliceParams, StridedSliceParams>(placement, step, step.outputs);
+  for (std::size_t piece = 0; piece < offsets.size(); ++piece) {
+    placement.put(step.outputs[piece], step.inputs[0], offsets[piece]);
+  }
+  if (!offsets.empty()) placement.skip(position);
+}
+
+}  // namespace weft::inline v1::detail

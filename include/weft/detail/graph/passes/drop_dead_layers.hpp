@@ -1,0 +1,12 @@
+#pragma once
+
+#include "weft/detail/graph/passes/rewriter.hpp"
+
+namespace weft::inline v1::detail {
+
+/// Erases the operations and constants on which no output and no variable depends.
+inline void drop_dead_layers(Rewriter& rewriter) {
+  for (LayerId id = 0; id < rewriter.graph().id_limit(); ++id) rewriter.erase_if_unread(id);
+}
+
+}  // namespace weft::inline v1::detail

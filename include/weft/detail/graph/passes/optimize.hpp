@@ -1,0 +1,16 @@
+#pragma once
+
+#include "weft/graph/backend.hpp"
+#include "weft/graph/graph.hpp"
+
+namespace weft::inline v1::detail {
+
+/// Runs each pass once, after those that uncover its patterns. The rules that share memory depend on shapes,
+/// and belong to `plan_memory`.
+WEFT_BODY void optimize(Graph& graph, const Backends& backends, const CompileOptions& options);
+
+}  // namespace weft::inline v1::detail
+
+#if WEFT_HEADER_ONLY
+#include "weft/detail/graph/passes/optimize.ipp"
+#endif

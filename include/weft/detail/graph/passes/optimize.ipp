@@ -1,0 +1,43 @@
+#pragma once
+
+#include "weft/detail/graph/passes/absorb_batch_normalization.hpp"
+#include "weft/detail/graph/passes/absorb_padding.hpp"
+#include "weft/detail/graph/passes/cancel_conversions.hpp"
+#include "weft/detail/graph/passes/cancel_permutes.hpp"
+#include "weft/detail/graph/passes/chain_maps.hpp"
+#include "weft/detail/graph/passes/convert_to_fp16.hpp"
+#include "weft/detail/graph/passes/dilate_convolutions.hpp"
+#include "weft/detail/graph/passes/drop_dead_layers.hpp"
+#include "weft/detail/graph/passes/fuse_activations.hpp"
+#include "weft/detail/graph/passes/fuse_bottlenecks.hpp"
+#include "weft/detail/graph/passes/fuse_residual_adds.hpp"
+#include "weft/detail/graph/passes/optimize.hpp"
+#include "weft/detail/graph/passes/precompute_constants.hpp"
+#include "weft/detail/graph/passes/use_half_weights.hpp"
+
+namespace weft::inline v1::detail {
+
+WEFT_BODY void optimize(Graph& graph, const Backends& backends, const CompileOptions& options) {
+  const Span span(SpanLayer::runtime, SpanPhase::compilation, "optimise");
+  Rewriter rewriter(graph, backends, options);
+  if (options.optimize) {
+    drop_dead_layers(rewriter);
+    rewriter.apply({use_half_weights});
+  }
+  precompute_constants(rewriter);
+  if (options.optimize) {
+    rewriter.apply({cancel_conversions, cancel_permutes, dilate_convolution, absorb_padding,
+                    absorb_batch_normalization, fuse_activation});
+  }
+  if (options.fp16) {
+    convert_to_fp16(rewriter);
+    rewriter.apply({cancel_conversions});
+    precompute_constants(rewriter);
+  }
+  if (options.optimize) {
+    rewriter.apply({fuse_bottleneck, fuse_residual_add});
+    rewriter.apply({chain_maps});
+  }
+}
+
+}  // namespace weft::inline v1::detail

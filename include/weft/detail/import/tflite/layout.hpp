@@ -1,0 +1,82 @@
+#pragma once
+
+// The builtins that join, pad, repeat or reorder tensors.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "weft/detail/import/tflite/node.hpp"
+
+namespace weft::inline v1::detail::tflite {
+
+/// From a constant with a row of [before, after] for each axis.
+inline Margins margins(const Node& node, int slot) {
+  const std::vector<int> pairs = node.integers(slot, 2 * node.shape(slot, 2)[0]);
+  Margins result;
+  for (std::size_t position = 0; position < pairs.size(); position += 2) {
+    result.before.push_back(pairs[position]);
+    result.after.push_back(pairs[position + 1]);
+  }
+  return result;
+}
+
+inline void convert_concatenation(const Node& node) {
+  constexpr Field<std::int32_t> axis{0};
+  constexpr Field<FusedActivation> activation{1};
+  node.check<Unsupported>(node.activation(activation) == Clamp{}, "it has a fused activation, expected none");
+  node.emit(ConcatParams{node.option(axis)}, node.inputs());
+}
+
+inline void convert_pack(const Node& node) {
+  constexpr Field<std::int32_t> axis{1};
+  node.emit(StackParams{node.option(axis)}, node.inputs());
+}
+
+inline void convert_pad(const Node& node) {
+  node.emit_copy(PadParams{.pads = margins(node, 1), .value = node.has_input(2) ? node.scalar(2) : 0},
+                 {node.input(0)});
+}
+
+inline void convert_mirror_pad(const Node& node) {
+  constexpr Field<bool> symmetric{0};
+  node.emit_copy(PadParams{margins(node, 1), node.option(symmetric) ? PadMode::symmetric : PadMode::reflect},
+                 {node.input(0)});
+}
+
+inline void convert_tile(const Node& node) { node.emit_copy(TileParams{node.integers(1)}, {node.input(0)}); }
+
+inline void convert_transpose(const Node& node) {
+  const int rank = node.shape(0).rank();
+  TransposeParams params{node.integers(1, rank)};
+  for (int& axis : params.permutation) axis = node.axis(axis, rank);
+  node.emit_copy(params, {node.input(0)});
+}
+
+template <class Params>
+void convert_depth_blocks(const Node& node) {
+  constexpr Field<std::int32_t> block_size{0};
+  node.emit_copy(Params{node.option(block_size)}, {node.input(0)});
+}
+
+template <class Params>
+void convert_batch_blocks(const Node& node) {
+  node.emit_copy(Params{node.integers(1), margins(node, 2)}, {node.input(0)});
+}
+
+inline constexpr auto layout_builtins = std::to_array<Builtin>({
+    {"BATCH_TO_SPACE_ND", convert_batch_blocks<BatchToSpaceNdParams>},
+    {"CONCATENATION", convert_concatenation},
+    {"DEPTH_TO_SPACE", convert_depth_blocks<DepthToSpaceParams>},
+    {"MIRROR_PAD", convert_mirror_pad},
+    {"PACK", convert_pack},
+    {"PAD", convert_pad},
+    {"PADV2", convert_pad},
+    {"SPACE_TO_BATCH_ND", convert_batch_blocks<SpaceToBatchNdParams>},
+    {"SPACE_TO_DEPTH", convert_depth_blocks<SpaceToDepthParams>},
+    {"TILE", convert_tile},
+    {"TRANSPOSE", convert_transpose},
+});
+
+}  // namespace weft::inline v1::detail::tflite

@@ -1,0 +1,206 @@
+#pragma once
+
+// The structure of a .tflite file as plain values, with every index and size checked.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "weft/core/tensor_info.hpp"
+#include "weft/detail/import/tflite/builtin_names.hpp"
+#include "weft/detail/import/tflite/schema.hpp"
+
+namespace weft::inline v1::detail::tflite {
+
+struct FileTensor {
+  std::string name;
+  /// The shape binds only for inputs and constants: the others follow from the operators.
+  TensorInfo info;
+  /// A constant's bytes, in the file. Where `sparsity` is present, they are only the stored elements.
+  Bytes data;
+  Table sparsity;
+  /// State that an operator keeps from one run to the next.
+  bool is_variable = false;
+};
+
+struct FileOperator {
+  /// The schema's name, such as `CONV_2D`, or for a custom operator `custom` and its own.
+  std::string name;
+  Ints inputs;
+  Ints outputs;
+  Ints intermediates;
+  Table options;
+};
+
+/// The type that the schema's `TensorType` stands for, or `none`.
+constexpr DataType data_type(std::uint8_t code) {
+  switch (code) {
+    case 0: return DataType::float32;
+    case 1: return DataType::float16;
+    case 2: return DataType::int32;
+    case 3: return DataType::uint8;
+    case 4: return DataType::int64;
+    case 6: return DataType::boolean;
+    case 7: return DataType::int16;
+    case 9: return DataType::int8;
+    case 16: return DataType::uint16;
+    default: return DataType::none;
+  }
+}
+
+inline Quantization read_quantization(const Table& table, const TensorInfo& tensor, std::string_view role) {
+  std::vector<float> scales = table[QuantizationFields::scales];
+  if (scales.empty() || is_float(tensor.type) || tensor.type == DataType::boolean) return {};
+  require<Unsupported>(table[QuantizationFields::details_type] == 0, role,
+                       " has a custom or block quantisation");
+
+  // Converters leave zero scales on indices and on biases, and neither's scale is ever used.
+  const auto bad_scale = std::find_if_not(scales.begin(), scales.end(), is_valid_scale);
+  if (bad_scale != scales.end()) {
+    if (size_of(tensor.type) >= sizeof(std::int32_t)) return {};
+    require_valid(false, role, " has the scale ", *bad_scale, ", expected a positive finite one");
+  }
+
+  const std::vector<std::int64_t> zero_points = table[QuantizationFields::zero_points];
+  const std::int64_t zero_point = zero_points.empty() ? 0 : zero_points.front();
+  require_valid(std::in_range<std::int32_t>(zero_point), role, " has the zero point ", zero_point);
+  require<Unsupported>(
+      std::count(zero_points.begin(), zero_points.end(), zero_point) == std::ssize(zero_points), role,
+      " has a zero point for each channel, expected one for all");
+
+  // Early converters gave a depthwise bias the axis of its weights.
+  const int axis = tensor.shape.rank() == 1 ? 0 : table[QuantizationFields::axis];
+  Quantization quantization = scales.size() == 1 ? Quantization{.scale = scales.front()}
+                                                 : Quantization::per_channel(std::move(scales), axis);
+  quantization.zero_point = static_cast<std::int32_t>(zero_point);
+  return quantization;
+}
+
+/// A model's main subgraph. It refers to the file's bytes, which must be aligned to 8 and outlive it.
+class Model {
+ public:
+  explicit Model(Bytes bytes) : file_(identified(bytes)) {
+    const Table root = Table::root(file_);
+    const std::uint32_t version = root[ModelFields::version];
+    require<Unsupported>(version == schema_version, "the model has schema version ", version, ", expected ",
+                         schema_version);
+    const Tables subgraphs = root[ModelFields::subgraphs];
+    require_valid(!subgraphs.empty(), "it has no subgraph");
+
+    const Table& main = subgraphs.front();
+    buffers_ = root[ModelFields::buffers];
+    tensors_ = main[SubgraphFields::tensors];
+    inputs_ = checked(main[SubgraphFields::inputs]);
+    outputs_ = checked(main[SubgraphFields::outputs]);
+    read_operators(main[SubgraphFields::operators], root[ModelFields::operator_codes]);
+  }
+
+  // Tables point at `file_`.
+  Model(const Model&) = delete;
+  Model& operator=(const Model&) = delete;
+
+  const Ints& inputs() const { return inputs_; }
+  const Ints& outputs() const { return outputs_; }
+  const std::vector<FileOperator>& operators() const { return operators_; }
+  std::size_t tensor_count() const { return tensors_.size(); }
+
+  /// Tensors are read on demand, so that one which no operator needs cannot keep a model from loading.
+  FileTensor tensor(std::int32_t index) const {
+    const Table& table = tensors_[index];
+    FileTensor tensor{.name = std::string(table[TensorFields::name]),
+                      .info = {},
+                      .data = buffer(table[TensorFields::buffer]),
+                      .sparsity = table[TensorFields::sparsity],
+                      .is_variable = table[TensorFields::is_variable]};
+    const std::string role = text("tensor ", index, " '", tensor.name, "'");
+    require<Unsupported>(table[TensorFields::external_buffer] == 0, role, " has its data in another file");
+    tensor.info = read_info(table, role);
+    require_valid(tensor.data.empty() || tensor.sparsity || tensor.data.size() == tensor.info.bytes(), role,
+                  " has ", tensor.data.size(), " bytes, expected ", tensor.info.bytes(), " for ",
+                  tensor.info);
+    if (tensor.sparsity) file_.spend(tensor.info.bytes() / sparse_discount);
+    return tensor;
+  }
+
+ private:
+  /// The zeros of a sparse tensor count towards the file's allowance, but for less than other data.
+  static constexpr std::size_t sparse_discount = 16;
+
+  static Bytes identified(Bytes bytes) {
+    require<FileError>(bytes.size() > sizeof(flatbuffers::uoffset_t) + file_identifier.size() &&
+                           flatbuffers::BufferHasIdentifier(bytes.data(), file_identifier.data()),
+                       "not a TensorFlow Lite model: the identifier ", file_identifier, " is missing");
+    return bytes;
+  }
+
+  static TensorInfo read_info(const Table& table, std::string_view role) {
+    const std::uint8_t type = table[TensorFields::type];
+    require<Unsupported>(data_type(type) != DataType::none, role, " has element type ", type,
+                         " of the schema, expected one of ", data_types(AllTypes{}));
+    const Ints extents = table[TensorFields::shape];
+    require<Unsupported>(extents.size() <= Shape::max_rank, role, " has rank ", extents.size(),
+                         ", expected at most ", Shape::max_rank);
+    require_valid(std::all_of(extents.begin(), extents.end(), [](int extent) { return extent >= 0; }), role,
+                  " has the shape ", extents);
+    TensorInfo info{data_type(type), Shape(extents)};
+    info.quantization = read_quantization(table[TensorFields::quantization], info, role);
+    check_info(info, "the model is damaged", role);
+    return info;
+  }
+
+  Ints checked(Ints indices, std::int32_t lowest = 0) const {
+    for (const std::int32_t index : indices) {
+      require_valid(index >= lowest && index < std::ssize(tensors_), "it refers to tensor ", index, " of ",
+                    tensors_.size());
+    }
+    return indices;
+  }
+
+  /// Buffer 0 is always empty, and offsets 0 and 1 both stand for none.
+  Bytes buffer(std::uint32_t index) const {
+    if (index == 0) return {};
+    require_valid(index < buffers_.size(), "it refers to buffer ", index, " of ", buffers_.size());
+    const Table& table = buffers_[index];
+    const std::uint64_t offset = table[BufferFields::offset];
+    if (offset <= 1) return table[BufferFields::data];
+    const std::uint64_t size = table[BufferFields::size];
+    const Bytes all = file_.bytes();
+    require_valid(offset <= all.size() && size <= all.size() - offset, "buffer ", index,
+                  " lies outside the file");
+    return all.subspan(offset, size);
+  }
+
+  static std::string operator_name(const Table& code) {
+    const std::string name = builtin_name(
+        std::max<std::int32_t>(code[OperatorCodeFields::short_code], code[OperatorCodeFields::code]));
+    return name == "CUSTOM" ? text("custom '", code[OperatorCodeFields::custom_name], "'") : name;
+  }
+
+  void read_operators(const Tables& tables, const Tables& codes) {
+    require<ResourceError>(tables.size() <= limits().layers, "the model has ", tables.size(),
+                           " operators; the limit is ", limits().layers);
+    operators_.reserve(tables.size());
+    for (const Table& table : tables) {
+      const std::uint32_t code = table[OperatorFields::code_index];
+      require_valid(code < codes.size(), "it refers to operator code ", code, " of ", codes.size());
+      operators_.push_back({.name = operator_name(codes[code]),
+                            .inputs = checked(table[OperatorFields::inputs], no_tensor),
+                            .outputs = checked(table[OperatorFields::outputs]),
+                            .intermediates = checked(table[OperatorFields::intermediates]),
+                            .options = table[OperatorFields::options]});
+    }
+  }
+
+  mutable FlatFile file_;
+  Tables buffers_;
+  Tables tensors_;
+  Ints inputs_;
+  Ints outputs_;
+  std::vector<FileOperator> operators_;
+};
+
+}  // namespace weft::inline v1::detail::tflite

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "weft/detail/opencl/gemm/winograd.hpp"
+
+namespace weft::inline v1::detail {
+
+/// Whether float weights lose nothing as halves, as is so when a model was stored in half.
+inline bool fit_halves(const AnyConstView& weights) {
+  if (weights.type() != DataType::float32) return weights.type() == DataType::float16;
+  const float* first = data_as<float>(weights);
+  return std::all_of(first, first + weights.size(), [](float weight) { return half(weight) == weight; });
+}
+
+/// The densest format for a GEMM. A transposed convolution takes no bytes, because the correction for the
+/// input's zero point would differ from phase to phase.
+inline SumFormat gemm_format(const OpenCL& gpu, DataType type, const Filter& filter,
+                             const AnyConstView& weights, bool transposed) {
+  if (type == DataType::float16 && has_tensor_cores(gpu.device()) && fit_halves(weights))
+    return {Arithmetic::halves, type, DataType::int32};
+  if (!is_8bit(type) || transposed || filter.inputs <= 4) return SumFormat::plain(type, weights.type());
+  return {Arithmetic::bytes, type, DataType::int32,
+          weights.quantization().zero_point + sign_flip(weights.type())};
+}
+
+/// A channels-last convolution of the implicit-GEMM family. It is a tunable kernel.
+class DenseConvolution {
+ public:
+  /// What is known of a convolution before its input is.
+  struct Setup {
+    Filter filter;
+    DataType type = DataType::float32;
+    bool transposed = false;
+    Clamp activation{};
+    std::optional<ResidualAdd> add{};
+  };
+
+  DenseConvolution(const OpenCL& gpu, const Setup& setup, Weights weights)
+      : DenseConvolution(gpu, setup, weights,
+                         gemm_format(gpu, setup.type, setup.filter, weights[0], setup.transposed)) {}
+
+  const DeviceFilter& filter() const { return filter_; }
+
+  /// All of `plan` but the choice of a variant.
+  void describe_problem(const Convolution& conv, Infos inputs, const TensorInfo& output) {
+    filter_.plan(gemm_.gpu(), inputs, output);
+    gemm_.plan(conv);
+  }
+
+  void plan(const Convolution& conv, Infos inputs, const TensorInfo& output) {
+    describe_problem(conv, inputs, output);
+    choose_variant(gemm_.gpu(), *this, inputs, output);
+    if (winograd_ && !variant_.winograd) winograd_->release();
+  }
+
+  void run(const Call<OpenCL>& call) {
+    if (variant_.winograd) return winograd_->run(filter_, call);
+    gemm_.run(filter_, call, filter_.weights());
+  }
+
+  std::span<const GemmVariant> variants() const { return gemm_.variants(); }
+  std::string problem() const { return gemm_.problem(); }
+  std::string variant_name() const { return to_string(variant_); }
+
+  double estimate(const GemmVariant& variant) const {
+    const Convolution& conv = gemm_.convolution();
+    if (!variant.winograd) return gemm_.estimate(variant);
+    if (!DeviceWinograd::suits(conv)) return unsuitable;
+    return estimate_winograd(
+        gemm_.gpu().device(),
+        {DeviceWinograd::tiles(conv), conv.filter.outputs, conv.filter.inputs / 4, DeviceWinograd::planes},
+        variant);
+  }
+
+  void use(const GemmVariant& variant) {
+    variant_ = variant;
+    if (variant.winograd) return winograd_->use(gemm_.convolution(), filter_, variant);
+    gemm_.use(variant);
+  }
+
+ private:
+  DenseConvolution(const OpenCL& gpu, const Setup& setup, Weights weights, const SumFormat& format)
+      : filter_(gpu, gemm_layout(setup.filter, format), format, weights, setup.activation, setup.add),
+        gemm_(gpu, format, DeviceWinograd::suits(setup.filter, format)) {
+    if (DeviceWinograd::suits(setup.filter, format)) winograd_.emplace(gpu);
+  }
+
+  DeviceFilter filter_;
+  GemmLaunch gemm_;
+  std::optional<DeviceWinograd> winograd_;
+  GemmVariant variant_;
+};
+
+}  // namespace weft::inline v1::detail

@@ -1,0 +1,179 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "weft/detail/opencl/gemm/estimate.hpp"
+#include "weft/detail/opencl/gemm/filter.hpp"
+#include "weft/detail/opencl/generated/gemm.hpp"
+
+namespace weft::inline v1::detail {
+
+/// The kernel's `Geometry`.
+struct GemmGeometry {
+  struct PlaneAxis {
+    Divisor extent{};
+    int input_stride = 0;
+    int weight_stride = 0;
+  };
+
+  /// The innermost first.
+  using Planes = std::array<PlaneAxis, 4>;
+
+  int rows = 0;
+  int columns = 0;
+  int steps = 0;
+  int channels = 0;
+  int input_pitch = 0;
+  int weight_pitch = 0;
+  int output_pitch = 0;
+  int whole_chunks = 0;
+  int whole_words = 0;
+  int whole_results = 0;
+  Divisor chunks{};
+  std::array<ConvolutionAxis, 3> axes{};
+  Divisor column_blocks{};
+  Divisor row_blocks{};
+  Planes planes{};
+  int output_plane_stride = 0;
+  int channel_plane_stride = 0;
+};
+
+inline WeightLayout gemm_layout(const Filter& filter, const SumFormat& format) {
+  return {filter, round_up<Index>(filter.inputs, format.chunk_channels()), format.word_channels()};
+}
+
+/// The launch of the implicit GEMM for one convolution, in any of its variants.
+class GemmLaunch {
+ public:
+  GemmLaunch(const OpenCL& gpu, const SumFormat& format, bool with_winograd = false)
+      : format_(format),
+        dot_(format.arithmetic == Arithmetic::bytes ? dot_instruction(gpu.device()) : "PORTABLE"),
+        variants_(
+            std::make_shared<const std::vector<GemmVariant>>(gemm_variants(gpu, format, with_winograd))),
+        launch_(gpu) {}
+
+  const OpenCL& gpu() const { return launch_.gpu(); }
+  const Convolution& convolution() const { return conv_; }
+  std::span<const GemmVariant> variants() const { return *variants_; }
+  double estimate(const GemmVariant& variant) const { return estimate_gemm(gpu().device(), size(), variant); }
+  std::string problem() const {
+    return text("gemm ", format_, ' ', describe(conv_), " planes ", size().planes);
+  }
+
+  void plan(const Convolution& conv) {
+    const WeightLayout layout = gemm_layout(conv.filter, format_);
+    const Index chunks = layout.inputs / format_.chunk_channels();
+    conv_ = conv;
+    geometry_ = {.columns = narrow(conv.filter.group_outputs()),
+                 .steps = narrow(conv.filter.taps() * chunks),
+                 .channels = narrow(conv.filter.inputs),
+                 .input_pitch = narrow(conv.input.channels),
+                 .weight_pitch = narrow(layout.pitch()),
+                 .output_pitch = narrow(conv.output.channels),
+                 .chunks = Divisor(chunks)};
+    Index rows = conv.output.batch;
+    for (std::size_t axis = 0; axis < geometry_.axes.size(); ++axis) {
+      geometry_.axes[axis] = ConvolutionAxis(conv, axis, conv.transposed ? conv.window[axis].stride : 1);
+      rows *= geometry_.axes[axis].positions.value;
+    }
+    geometry_.rows = narrow(rows);
+    if (conv.transposed) {
+      const auto phases = [&](std::size_t axis) {
+        return Divisor(std::min(conv.window[axis].stride, conv.output.extents[axis]));
+      };
+      geometry_.planes = {{{phases(2)}, {phases(1)}}};
+    } else {
+      geometry_.planes[0] = {Divisor(conv.filter.groups), geometry_.channels,
+                             narrow(layout.group_size() / layout.word_channels)};
+      geometry_.output_plane_stride = geometry_.columns;
+      geometry_.channel_plane_stride = geometry_.weight_pitch;
+    }
+  }
+
+  /// Repeats the planned product over batches of matrices, whose outputs follow each other.
+  void repeat(const GemmGeometry::Planes& batches) {
+    geometry_.planes = batches;
+    geometry_.output_plane_stride = geometry_.rows * geometry_.columns;
+    geometry_.channel_plane_stride = 0;
+  }
+
+  GemmSize size() const {
+    Index planes = 1;
+    for (const GemmGeometry::PlaneAxis& axis : geometry_.planes) planes *= axis.extent.value;
+    return {geometry_.rows, geometry_.columns,
+            conv_.transposed ? divide_up<Index>(geometry_.steps, planes) : geometry_.steps, planes};
+  }
+
+  /// Makes a pointwise convolution compute its input by a square depthwise one, whose arguments `run` then
+  /// takes.
+  void fuse_depthwise(Index kernel, DataType weights) {
+    depthwise_kernel_ = kernel;
+    depthwise_weights_ = weights;
+  }
+
+  void use(const GemmVariant& variant, bool aligned = true) {
+    variant_ = variant;
+    geometry_.whole_chunks = aligned && geometry_.channels % format_.chunk_channels() == 0;
+    geometry_.whole_words = aligned && geometry_.channels % format_.word_channels() == 0;
+    geometry_.whole_results = aligned && geometry_.columns % 4 == 0;
+    geometry_.column_blocks = Divisor(divide_up<Index>(geometry_.columns, variant.block_columns()));
+    geometry_.row_blocks = Divisor(divide_up<Index>(geometry_.rows, variant.block_rows()));
+    aligned_.reset();
+    launch_.select(generated::gemm, "gemm", defines());
+    launch_.cover_groups({size().blocks(variant)}, {variant.group()});
+    aligned_ = aligned;
+  }
+
+  void run(const DeviceFilter& filter, const Call<OpenCL>& call, const AnyDeviceTensor& weights,
+           const auto&... more) {
+    if (const bool aligned = is_aligned(call); aligned != aligned_) use(variant_, aligned);
+    const auto shift = [](int count) { return std::countr_zero(static_cast<unsigned>(count)); };
+    filter.launch(launch_, call, weights, geometry_, std::array{shift(variant_.across), shift(variant_.down)},
+                  more...);
+  }
+
+ private:
+  /// Sizes fit, because no tensor has 2^31 elements.
+  static int narrow(Index size) { return static_cast<int>(size); }
+
+  std::string_view mode() const {
+    if (conv_.transposed) return "TRANSPOSED";
+    const bool flat = conv_.window[0] == WindowAxis{};
+    if (!flat || geometry_.whole_chunks == 0 || geometry_.whole_results == 0) return "GENERAL";
+    if (conv_.window == Window{}) return "POINTWISE";
+    return conv_.input.depth() == 1 ? "IMAGE" : "GENERAL";
+  }
+
+  Defines defines() const {
+    Defines defines = format_.defines();
+    defines.add({"DOT", dot_}).add({"WEIGHT_OFFSET", format_.weight_zero_point != 0}).add({"MODE", mode()});
+    defines.add({"METHOD", variant_.method_name()})
+        .add({"ROWS", variant_.rows})
+        .add({"QUADS", variant_.quads});
+    defines.add({"GROUP", variant_.group()})
+        .add({"SPLIT", variant_.slices > 1})
+        .add({"DEPTH", variant_.depth});
+    if (variant_.method == GemmMethod::tiled) defines.add({"ACROSS", variant_.across});
+    defines.add({"DEPTHWISE", depthwise_kernel_}).add({"DEPTHWISE_W", depthwise_weights_});
+    return defines;
+  }
+
+  SumFormat format_;
+  std::string_view dot_;
+  std::shared_ptr<const std::vector<GemmVariant>> variants_;
+  Convolution conv_;
+  GemmGeometry geometry_;
+  GemmVariant variant_;
+  Index depthwise_kernel_ = 0;
+  DataType depthwise_weights_ = DataType::none;
+  /// Whether the selected program is for aligned tensors.
+  std::optional<bool> aligned_;
+  Launch launch_;
+};
+
+}  // namespace weft::inline v1::detail

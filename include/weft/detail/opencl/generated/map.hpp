@@ -1,0 +1,501 @@
+// Generated from kernels_cl/map.cl.j2 by `python -m codegen`. Do not edit.
+#pragma once
+
+#include "weft/detail/opencl/runtime/kernel_source.hpp"
+
+namespace weft::inline v1::detail::generated {
+
+inline constexpr KernelSource map{"map", R"OPENCL(
+// The unary and broadcast maps. A work-item makes four neighbouring elements of the output.
+//
+// The function and the element types are arguments, not build options: all work-items branch alike, which
+// costs little beside the memory traffic, and a few programs serve every operator and type.
+//
+// TABLE        the table of functions in this program
+// ONLY_FLOATS  1 if every tensor is float32, which leaves out the other types' code
+// STREAMED     the type of every tensor, if they are dense and of one size that 16 divides; otherwise 0. A work-item
+//              then makes four elements in each quarter, since narrow types need that many to fill the bus
+
+#define MAX_RANK 6
+#define MAX_INPUTS 3
+#define TABLE_arithmetic 1
+#define TABLE_exponential 2
+#define TABLE_costly 3
+#define TABLE_integer 4
+#define TABLE_chain 5
+#define TABLE_custom 6
+#define TABLE_bytes 7
+#define HAS_TABLE(name) (JOIN(TABLE_, TABLE) == TABLE_##name)
+
+// The host's weft::DataType.
+enum { TYPE_f32 = 1, TYPE_f16 = 2, TYPE_i8 = 3, TYPE_u8 = 4, TYPE_i16 = 5, TYPE_u16 = 6, TYPE_i32 = 7, TYPE_i64 = 8, TYPE_b8 = 9 };
+
+// These have the layout of the host's structs in opencl/map/launch.hpp.
+typedef struct { int type, zero_point; float scale; } MapInput;
+typedef struct { int type; Clamp activation; int min, max; float multiplier; Rounding rounding; } MapOutput;
+typedef struct { Divisor extent; int strides[MAX_INPUTS]; } MapAxis;
+typedef struct { int size, arity, inner_rank; MapAxis inner[MAX_RANK - 1], outer; } MapShape;
+typedef struct { int left, right; float scale; } QuantizedSum;
+typedef struct { float alpha, beta, bias; Clamp range; } MapParams;
+typedef struct { MapShape shape; MapInput inputs[MAX_INPUTS]; MapOutput output; QuantizedSum sum; } MapPlan;
+
+// From one position to the next an offset grows by at most 1, so its ends show whether a run is contiguous.
+#define LOAD_AT(T, bytes, at) ((at).w == (at).x + 3 ? LOAD4(T, (const global T*)(bytes), (at).x) : (VALUE4(T))( \
+    LOAD(T, (const global T*)(bytes), (at).x), LOAD(T, (const global T*)(bytes), (at).y), \
+    LOAD(T, (const global T*)(bytes), (at).z), LOAD(T, (const global T*)(bytes), (at).w)))
+
+#define STORE_AT(T, bytes, at, values) do { \
+    global T* const to = (global T*)(bytes); \
+    const VALUE4(T) stored = (values); \
+    if ((at).w == (at).x + 3) { STORE4(T, to, (at).x, stored); break; } \
+    STORE(T, to, (at).x, stored.x); \
+    if ((at).y > (at).x) STORE(T, to, (at).y, stored.y); \
+    if ((at).z > (at).y) STORE(T, to, (at).z, stored.z); \
+  } while (0)
+
+// Lanes past the end repeat the last position.
+INLINE int4 own_positions(int size) {
+  return convert_int4(min((uint)get_global_id(0) * 4 + (uint4)(0, 1, 2, 3), (uint4)(size - 1)));
+}
+
+INLINE int4 split_off4(int4* positions, Divisor extent) {
+  const int4 whole = *positions;
+  *positions = (int4)(divide(whole.x, extent), divide(whole.y, extent), divide(whole.z, extent), divide(whole.w, extent));
+  return whole - *positions * (int)extent.value;
+}
+
+// A work-item's elements come in runs of four. It loads them all before it stores any.
+#if STREAMED
+#define RUNS 4
+#define RUN_POSITIONS(run, size) ((int)get_global_id(0) * 4 + (run) * ((size) / RUNS) + (int4)(0, 1, 2, 3))
+#else
+#define RUNS 1
+#define RUN_POSITIONS(run, size) own_positions(size)
+#endif
+#define FOR_EACH_RUN _Pragma("unroll") for (int run = 0; run < RUNS; ++run)
+
+#if HAS_TABLE(bytes)
+
+kernel void look_up(INPUT(x), INPUT(table), OUTPUT(y), int size) {
+  if (get_global_id(0) * 4 * RUNS >= size) return;
+  BIND_INPUT(u8, table);
+  int4 values[RUNS];
+  FOR_EACH_RUN {
+    const int4 at = RUN_POSITIONS(run, size);
+    const int4 index = LOAD_AT(u8, x_buffer + x_offset, at);
+    values[run] = (int4)(table[index.x], table[index.y], table[index.z], table[index.w]);
+  }
+  FOR_EACH_RUN STORE_AT(u8, y_buffer + y_offset, RUN_POSITIONS(run, size), values[run]);
+}
+
+#else
+#if HAS_TABLE(integer)
+
+typedef long4 Values;
+
+INLINE long4 load_values(const global uchar* bytes, MapInput input, int4 at) {
+  switch (input.type) {
+    case TYPE_u16: return convert_long4(LOAD_AT(u16, bytes, at));
+    case TYPE_i32: return convert_long4(LOAD_AT(i32, bytes, at));
+    case TYPE_i64: return LOAD_AT(i64, bytes, at);
+    default: return convert_long4(LOAD_AT(u8, bytes, at));
+  }
+}
+
+INLINE void store_values(global uchar* bytes, MapOutput output, int4 at, long4 values) {
+  const int4 wrapped = as_int4(convert_uint4(values));
+  switch (output.type) {
+    case TYPE_u16: STORE_AT(u16, bytes, at, wrapped); break;
+    case TYPE_i32: STORE_AT(i32, bytes, at, min(max(wrapped, (int4)output.min), (int4)output.max)); break;
+    case TYPE_i64: STORE_AT(i64, bytes, at, values); break;
+    default: STORE_AT(u8, bytes, at, wrapped);
+  }
+}
+
+INLINE long floor_quotient(long a, long b) { return b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0)); }
+
+INLINE uint integer_power(long a, long b) {
+  if (b < 0 && a != 1 && a != -1) return 0;
+  uint power = 1;
+  for (uint base = (uint)a, bits = (uint)b; bits != 0; bits /= 2, base *= base) power *= bits % 2 ? base : 1;
+  return power;
+}
+
+static long apply_once(int function, long pattern, long a, long b, long c) {
+  switch (function) {
+    case 0: return abs(a);  // Abs
+    case 1: return a + b;  // Add
+    case 2: return floor_quotient(a, b);  // Div
+    case 3: return b == 0 ? 0 : a / b;  // Div.truncate
+    case 4: return pattern;  // Fill
+    case 5: return floor_quotient(a, b);  // FloorDiv
+    case 6: return a && b;  // LogicalAnd
+    case 7: return !a;  // LogicalNot
+    case 8: return a || b;  // LogicalOr
+    case 9: return max(a, b);  // Maximum
+    case 10: return min(a, b);  // Minimum
+    case 11: return a * b;  // Mul
+    case 12: return -a;  // Neg
+    case 13: return integer_power(a, b);  // Pow
+    case 14: return a ? b : c;  // Select
+    case 15: return (ulong)(a - b) * (ulong)(a - b);  // SquaredDifference
+    case 16: return a - b;  // Sub
+    case 17: return a;  // identity
+    case 18: return a != 0;  // is_not_zero
+    case 19: return convert_int_sat(a);  // saturate
+    case 20: return a == b;  // Comparison.equal
+    case 21: return a != b;  // Comparison.not_equal
+    case 22: return a > b;  // Comparison.greater
+    case 23: return a >= b;  // Comparison.greater_equal
+    case 24: return a < b;  // Comparison.less
+    case 25: return a <= b;  // Comparison.less_equal
+  }
+  return 0;
+}
+
+#define APPLY_TO(lane) apply_once(function, pattern, a.lane, b.lane, c.lane)
+#define APPLY (long4)(APPLY_TO(x), APPLY_TO(y), APPLY_TO(z), APPLY_TO(w))
+
+#else
+
+typedef float4 Values;
+
+INLINE float4 load_values(const global uchar* bytes, MapInput input, int4 at) {
+  if (STREAMED) input.type = STREAMED;
+  if (ONLY_FLOATS || input.type == TYPE_f32) return LOAD_AT(f32, bytes, at);
+  int4 stored;
+  switch (input.type) {
+    case TYPE_f16: return LOAD_AT(f16, bytes, at);
+    case TYPE_i64: return convert_float4(LOAD_AT(i64, bytes, at));
+    case TYPE_i32: return convert_float4(LOAD_AT(i32, bytes, at) - input.zero_point) * input.scale;
+    case TYPE_i8: stored = LOAD_AT(i8, bytes, at); break;
+    case TYPE_i16: stored = LOAD_AT(i16, bytes, at); break;
+    case TYPE_u16: stored = LOAD_AT(u16, bytes, at); break;
+    default: stored = LOAD_AT(u8, bytes, at);
+  }
+  return small_to_float4(stored - input.zero_point) * input.scale;
+}
+
+INLINE void store_values(global uchar* bytes, MapOutput output, int4 at, float4 values) {
+  if (STREAMED) output.type = STREAMED;
+  if (ONLY_FLOATS || output.type == TYPE_f32) {
+    STORE_AT(f32, bytes, at, activate4(output.activation, values));
+    return;
+  }
+  const int4 rounded = round_steps4(output.rounding, values * output.multiplier);
+  const float4 numbers = isnan(values) ? (float4)0.0f : values;
+  switch (output.type) {
+    case TYPE_f16: STORE_AT(f16, bytes, at, activate4(output.activation, values)); break;
+    case TYPE_i8: case TYPE_u8: STORE_AT(u8, bytes, at, rounded & UCHAR_MAX); break;
+    case TYPE_i16: case TYPE_u16: STORE_AT(u16, bytes, at, rounded & USHRT_MAX); break;
+    case TYPE_i32: STORE_AT(i32, bytes, at, convert_int4_sat(numbers)); break;
+    case TYPE_i64: STORE_AT(i64, bytes, at, convert_long4_sat(numbers)); break;
+    default: STORE_AT(b8, bytes, at, isnotequal(values, (float4)0.0f) & 1);  // Oclgrind misreads -(values != 0)
+  }
+}
+
+INLINE long4 widen(float4 whole) { return convert_long4(convert_int4(whole)); }
+
+// A device may divide with an error of 2.5 ulp, which would put floor(6 / 3) at 1. One more step mends it.
+INLINE float4 exact_quotient(float4 a, float4 b) {
+  const float4 rough = a / b;
+  const float4 correction = fma(-rough, b, a) / b;
+  return isfinite(correction) ? rough + correction : rough;
+}
+
+// x * gate, for a gate that is 0 long before x is minus infinity.
+INLINE float4 gated(float4 x, float4 gate) { return (x < -FLT_MAX ? (float4)0.0f : x) * gate; }
+
+INLINE float4 sigmoid(float4 x) {
+  const float4 small = exp(-fabs(x));
+  return (x < 0.0f ? small : (float4)1.0f) / (1.0f + small);
+}
+
+// Some devices' tanh stops an ulp short of 1.
+INLINE float4 saturating_tanh(float4 x) { return fabs(x) > 9.1f ? sign(x) : tanh(x); }
+
+INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, float4 b, float4 c) {
+#if HAS_TABLE(custom)
+  return (float4)(custom(a.x, b.x), custom(a.y, b.y), custom(a.z, b.z), custom(a.w, b.w));
+#elif HAS_TABLE(arithmetic)
+  switch (function) {
+    case 0: return fabs(a);  // Abs
+    case 1: return fabs(a);  // Activation.abs
+    case 2: return activate4(params.range, a);  // Activation.bounded_relu
+    case 3: return gated(a, clamp(a + 3.0f, 0.0f, 6.0f) * (1.0f / 6.0f));  // Activation.hard_swish
+    case 4: return a < 0.0f ? params.alpha * a : a;  // Activation.leaky_relu
+    case 5: return fma((float4)params.alpha, a, (float4)params.bias);  // Activation.linear
+    case 6: return a < 0.0f ? (float4)0.0f : a;  // Activation.relu
+    case 7: return sqrt(a);  // Activation.sqrt
+    case 8: return a * a;  // Activation.square
+    case 9: return a + b;  // Add
+    case 10: return fma(a, b, c);  // BatchNormalization
+    case 11: return a / b;  // Div
+    case 12: return floor(a);  // Floor
+    case 13: return floor(exact_quotient(a, b));  // FloorDiv
+    case 14: return (a < b) | isnan(b) ? b : a;  // Maximum
+    case 15: return (b < a) | isnan(b) ? b : a;  // Minimum
+    case 16: return a * b;  // Mul
+    case 17: return -a;  // Neg
+    case 18: return a < 0.0f ? a * b : a;  // Prelu
+    case 19: return rsqrt(a);  // Rsqrt
+    case 20: return sqrt(a);  // Sqrt
+    case 21: return (a - b) * (a - b);  // SquaredDifference
+    case 22: return a - b;  // Sub
+    case 23: return a;  // identity
+    case 24: return convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
+    case 25: return convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale;  // sum_of_16_bits
+    case 26: return trunc(a);  // truncate
+    case 27: return convert_float4(-(a == b));  // Comparison.equal
+    case 28: return convert_float4(-(a != b));  // Comparison.not_equal
+    case 29: return convert_float4(-(a > b));  // Comparison.greater
+    case 30: return convert_float4(-(a >= b));  // Comparison.greater_equal
+    case 31: return convert_float4(-(a < b));  // Comparison.less
+    case 32: return convert_float4(-(a <= b));  // Comparison.less_equal
+  }
+#elif HAS_TABLE(exponential)
+  switch (function) {
+    case 0: return a < 0.0f ? params.alpha * expm1(a) : a;  // Activation.elu
+    case 1: return gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)));  // Activation.gelu_tanh
+    case 2: return sigmoid(a);  // Activation.sigmoid
+    case 3: return fmax(a, 0.0f) + log1p(exp(-fabs(a)));  // Activation.softplus
+    case 4: return params.alpha * saturating_tanh(params.beta * a);  // Activation.tanh
+    case 5: return exp(a);  // Exp
+    case 6: return log(a);  // Log
+  }
+#elif HAS_TABLE(costly)
+  switch (function) {
+    case 0: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
+    case 1: return pow(a, b);  // Pow
+    case 2: return sin(a);  // Sin
+  }
+#elif HAS_TABLE(chain)
+  switch (function) {
+    case 0: return fabs(a);  // Abs
+    case 1: return fabs(a);  // Activation.abs
+    case 2: return activate4(params.range, a);  // Activation.bounded_relu
+    case 3: return gated(a, clamp(a + 3.0f, 0.0f, 6.0f) * (1.0f / 6.0f));  // Activation.hard_swish
+    case 4: return a < 0.0f ? params.alpha * a : a;  // Activation.leaky_relu
+    case 5: return fma((float4)params.alpha, a, (float4)params.bias);  // Activation.linear
+    case 6: return a < 0.0f ? (float4)0.0f : a;  // Activation.relu
+    case 7: return sqrt(a);  // Activation.sqrt
+    case 8: return a * a;  // Activation.square
+    case 9: return a + b;  // Add
+    case 10: return fma(a, b, c);  // BatchNormalization
+    case 11: return a / b;  // Div
+    case 12: return floor(a);  // Floor
+    case 13: return floor(exact_quotient(a, b));  // FloorDiv
+    case 14: return (a < b) | isnan(b) ? b : a;  // Maximum
+    case 15: return (b < a) | isnan(b) ? b : a;  // Minimum
+    case 16: return a * b;  // Mul
+    case 17: return -a;  // Neg
+    case 18: return a < 0.0f ? a * b : a;  // Prelu
+    case 19: return rsqrt(a);  // Rsqrt
+    case 20: return sqrt(a);  // Sqrt
+    case 21: return (a - b) * (a - b);  // SquaredDifference
+    case 22: return a - b;  // Sub
+    case 23: return a;  // identity
+    case 24: return convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
+    case 25: return convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale;  // sum_of_16_bits
+    case 26: return trunc(a);  // truncate
+    case 27: return convert_float4(-(a == b));  // Comparison.equal
+    case 28: return convert_float4(-(a != b));  // Comparison.not_equal
+    case 29: return convert_float4(-(a > b));  // Comparison.greater
+    case 30: return convert_float4(-(a >= b));  // Comparison.greater_equal
+    case 31: return convert_float4(-(a < b));  // Comparison.less
+    case 32: return convert_float4(-(a <= b));  // Comparison.less_equal
+    case 33: return a < 0.0f ? params.alpha * expm1(a) : a;  // Activation.elu
+    case 34: return gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)));  // Activation.gelu_tanh
+    case 35: return sigmoid(a);  // Activation.sigmoid
+    case 36: return fmax(a, 0.0f) + log1p(exp(-fabs(a)));  // Activation.softplus
+    case 37: return params.alpha * saturating_tanh(params.beta * a);  // Activation.tanh
+    case 38: return exp(a);  // Exp
+    case 39: return log(a);  // Log
+    case 40: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
+    case 41: return pow(a, b);  // Pow
+    case 42: return sin(a);  // Sin
+  }
+#endif
+  return a;
+}
+
+#if HAS_TABLE(chain)
+// An operand is one of the three inputs, or the result of the link before.
+typedef struct { int function, left, right; MapParams params; Clamp activation; } Link;
+
+INLINE float4 apply_links(const global Link* links, int length, MapPlan plan, float4 a, float4 b, float4 c) {
+  float4 flow = 0;
+  for (int index = 0; index < length; ++index) {
+    const Link link = links[index];
+    const float4 left = link.left == 0 ? a : link.left == 1 ? b : link.left == 2 ? c : flow;
+    const float4 right = link.right == 0 ? a : link.right == 1 ? b : link.right == 2 ? c : flow;
+    flow = activate4(link.activation, apply(link.function, link.params, plan.sum, left, right, right));
+    if (!ONLY_FLOATS) {  // halves round after each link, as separate layers would
+      ushort4 stored;
+      vstorea_half4_rte(flow, 0, (half*)&stored);
+      flow = vloada_half4(0, (const half*)&stored);
+    }
+  }
+  return flow;
+}
+
+#define APPLY apply_links((const global Link*)(links_buffer + links_offset), length, plan, a, b, c)
+#else
+#define APPLY apply(function, params, plan.sum, a, b, c)
+#endif
+
+#endif
+
+#if HAS_TABLE(chain)
+#define CHAIN_PARAMETERS , INPUT(links), int length
+#else
+#define CHAIN_PARAMETERS
+#endif
+
+kernel void map(INPUT(a), INPUT(b), INPUT(c), OUTPUT(y), MapPlan plan, int function, MapParams params, long pattern CHAIN_PARAMETERS) {
+  if (get_global_id(0) * 4 * RUNS >= plan.shape.size) return;
+#if STREAMED
+  Values loaded[MAX_INPUTS][RUNS] = {0};
+  if (plan.shape.arity > 0) {
+    FOR_EACH_RUN loaded[0][run] = load_values(a_buffer + a_offset, plan.inputs[0], RUN_POSITIONS(run, plan.shape.size));
+  }
+  if (plan.shape.arity > 1) {
+    FOR_EACH_RUN loaded[1][run] = load_values(b_buffer + b_offset, plan.inputs[1], RUN_POSITIONS(run, plan.shape.size));
+  }
+  if (plan.shape.arity > 2) {
+    FOR_EACH_RUN loaded[2][run] = load_values(c_buffer + c_offset, plan.inputs[2], RUN_POSITIONS(run, plan.shape.size));
+  }
+  FOR_EACH_RUN {
+    const Values a = loaded[0][run], b = loaded[1][run], c = loaded[2][run];
+    store_values(y_buffer + y_offset, plan.output, RUN_POSITIONS(run, plan.shape.size), APPLY);
+  }
+#else
+  const int4 at = own_positions(plan.shape.size);
+  int4 rest = at, a_at = 0, b_at = 0, c_at = 0;
+  if (plan.shape.inner_rank > 0) {
+    const MapAxis axis = plan.shape.inner[0];
+    const int4 index = split_off4(&rest, axis.extent);
+    a_at += index * axis.strides[0], b_at += index * axis.strides[1], c_at += index * axis.strides[2];
+  }
+  if (plan.shape.inner_rank > 1) {
+    const MapAxis axis = plan.shape.inner[1];
+    const int4 index = split_off4(&rest, axis.extent);
+    a_at += index * axis.strides[0], b_at += index * axis.strides[1], c_at += index * axis.strides[2];
+  }
+  if (plan.shape.inner_rank > 2) {
+    const MapAxis axis = plan.shape.inner[2];
+    const int4 index = split_off4(&rest, axis.extent);
+    a_at += index * axis.strides[0], b_at += index * axis.strides[1], c_at += index * axis.strides[2];
+  }
+  if (plan.shape.inner_rank > 3) {
+    const MapAxis axis = plan.shape.inner[3];
+    const int4 index = split_off4(&rest, axis.extent);
+    a_at += index * axis.strides[0], b_at += index * axis.strides[1], c_at += index * axis.strides[2];
+  }
+  if (plan.shape.inner_rank > 4) {
+    const MapAxis axis = plan.shape.inner[4];
+    const int4 index = split_off4(&rest, axis.extent);
+    a_at += index * axis.strides[0], b_at += index * axis.strides[1], c_at += index * axis.strides[2];
+  }
+  Values a = 0, b = 0, c = 0;
+  if (plan.shape.arity > 0) {
+    a_at += rest * plan.shape.outer.strides[0];
+    a = load_values(a_buffer + a_offset, plan.inputs[0], a_at);
+  }
+  if (plan.shape.arity > 1) {
+    b_at += rest * plan.shape.outer.strides[1];
+    b = load_values(b_buffer + b_offset, plan.inputs[1], b_at);
+  }
+  if (plan.shape.arity > 2) {
+    c_at += rest * plan.shape.outer.strides[2];
+    c = load_values(c_buffer + c_offset, plan.inputs[2], c_at);
+  }
+  store_values(y_buffer + y_offset, plan.output, at, APPLY);
+#endif
+}
+
+#endif
+)OPENCL"};
+
+inline constexpr std::string_view map_arithmetic[]{
+    "Abs",
+    "Activation.abs",
+    "Activation.bounded_relu",
+    "Activation.hard_swish",
+    "Activation.leaky_relu",
+    "Activation.linear",
+    "Activation.relu",
+    "Activation.sqrt",
+    "Activation.square",
+    "Add",
+    "BatchNormalization",
+    "Div",
+    "Floor",
+    "FloorDiv",
+    "Maximum",
+    "Minimum",
+    "Mul",
+    "Neg",
+    "Prelu",
+    "Rsqrt",
+    "Sqrt",
+    "SquaredDifference",
+    "Sub",
+    "identity",
+    "sum_of_8_bits",
+    "sum_of_16_bits",
+    "truncate",
+    "Comparison.equal",
+    "Comparison.not_equal",
+    "Comparison.greater",
+    "Comparison.greater_equal",
+    "Comparison.less",
+    "Comparison.less_equal",
+};
+
+inline constexpr std::string_view map_exponential[]{
+    "Activation.elu",
+    "Activation.gelu_tanh",
+    "Activation.sigmoid",
+    "Activation.softplus",
+    "Activation.tanh",
+    "Exp",
+    "Log",
+};
+
+inline constexpr std::string_view map_costly[]{
+    "Activation.gelu",
+    "Pow",
+    "Sin",
+};
+
+inline constexpr std::string_view map_integer[]{
+    "Abs",
+    "Add",
+    "Div",
+    "Div.truncate",
+    "Fill",
+    "FloorDiv",
+    "LogicalAnd",
+    "LogicalNot",
+    "LogicalOr",
+    "Maximum",
+    "Minimum",
+    "Mul",
+    "Neg",
+    "Pow",
+    "Select",
+    "SquaredDifference",
+    "Sub",
+    "identity",
+    "is_not_zero",
+    "saturate",
+    "Comparison.equal",
+    "Comparison.not_equal",
+    "Comparison.greater",
+    "Comparison.greater_equal",
+    "Comparison.less",
+    "Comparison.less_equal",
+};
+
+}  // namespace weft::inline v1::detail::generated

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <concepts>
+#include <memory>
+
+#include "weft/detail/operator/any_kernel.hpp"
+#include "weft/detail/operator/factory.hpp"
+
+namespace weft::inline v1::detail {
+
+/// Gives a kernel class the interface of all kernels.
+template <class Kernel, class Context>
+class KernelHolder final : public AnyKernel<Context> {
+ public:
+  template <class Make>
+  KernelHolder(const Context& context, std::string_view name, const Make& make)
+      : AnyKernel<Context>(context, name), kernel_(make()) {}
+
+  std::unique_ptr<LayerKernel> clone() const override {
+    return std::unique_ptr<LayerKernel>(new KernelHolder(*this));
+  }
+
+  void run() override {
+    if (this->has_work_) kernel_.run(this->call_);
+  }
+
+  std::string_view variant() const override {
+    if constexpr (requires { kernel_.variant(); }) return kernel_.variant();
+    return {};
+  }
+
+ private:
+  std::size_t plan_kernel(Infos inputs, Infos outputs) override {
+    kernel_.plan(inputs, outputs);
+    if constexpr (requires { kernel_.scratch_bytes(); }) return kernel_.scratch_bytes();
+    return 0;
+  }
+
+  Kernel kernel_;
+};
+
+/// Stands for an implementation with no `make`, so that types which share a kernel class share a factory too.
+template <class Class>
+struct Constructing {
+  using Kernel = Class;
+};
+
+template <class Maker, class Params, class Context>
+AnyKernel<Context>* create_kernel(const Context& context, const Operation& operation, Weights weights,
+                                  DataType type) {
+  using Kernel = typename Maker::Kernel;
+  const Params& params = *operation.get_if<Params>();
+  return new KernelHolder<Kernel, Context>(context, operation.name(), [&] {
+    if constexpr (requires { Maker::make; }) {
+      return Maker::make(context, params, weights);
+    } else {
+      return construct_kernel<Kernel>(context, params, weights, type);
+    }
+  });
+}
+
+template <class Params, class T, class Context, class Flags>
+KernelFactory<Context> kernel_factory() {
+  using Chosen = Implementation<Params, T, Context>;
+  if constexpr (requires { Chosen::make; }) {
+    return create_kernel<Chosen, Params, Context>;
+  } else if constexpr (requires { typename Chosen::Kernel; }) {
+    return create_kernel<Constructing<typename Chosen::Kernel>, Params, Context>;
+  } else {
+    static_assert(Definition<Params>::is_fusion, "include the operator's header for this backend");
+    return nullptr;
+  }
+}
+
+}  // namespace weft::inline v1::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "weft/detail/operator/definition.hpp"
+
+namespace weft::inline v1::detail {
+
+template <class Context>
+using InputOf = typename Context::template View<const void>;
+
+template <class Context>
+using OutputOf = typename Context::template View<void>;
+
+/// The tensors of one run of a kernel: dense, and exactly as last planned.
+template <class Context>
+struct Call {
+  std::span<const InputOf<Context>> inputs;
+  std::span<const OutputOf<Context>> outputs;
+  /// `scratch_bytes()` of host memory on a cache line. Its content does not last from run to run.
+  std::byte* scratch = nullptr;
+};
+
+/// Names, as `Kernel`, the class that runs an operator on a backend for activations of type `T`. A backend
+/// specialises it for an operator or a family; several types may share one class. That class is copyable
+/// and has:
+///
+///     Kernel(const Context&, const Params&, Weights);    // packs; a `DataType` may follow, for T
+///     void plan(Infos inputs, Infos outputs);            // validated; some output is not empty
+///     void run(const Call<Context>&);
+///     std::size_t scratch_bytes() const;                 // optional: of the current plan
+///     std::string_view variant() const;                  // optional: for profiles
+///
+/// An implementation whose types share a class, and differ in the routines that they hand it, gives
+/// `static Kernel make(const Context&, const Params&, Weights)` in place of that constructor.
+///
+/// Copies share the packed weights and are planned anew. Planning again for the same or smaller shapes
+/// allocates nothing, and `run` never does.
+template <class Params, class T, class Context>
+struct Implementation;
+
+/// A backend whose tensors are in host memory.
+template <class Context>
+concept HostContext = std::same_as<OutputOf<Context>, AnyView>;
+
+/// Constructs a kernel class, with the activations' type if it asks for it.
+template <class Kernel, class Context, class Params>
+Kernel construct_kernel(const Context& context, const Params& params, Weights weights,
+                        [[maybe_unused]] DataType type) {
+  if constexpr (std::constructible_from<Kernel, const Context&, const Params&, Weights, DataType>) {
+    return Kernel(context, params, weights, type);
+  } else {
+    return Kernel(context, params, weights);
+  }
+}
+
+}  // namespace weft::inline v1::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "weft/core/tensor_view.hpp"
+
+namespace weft::inline v1 {
+
+/// A dense tensor in a backend's memory: `offset` bytes into `memory`, which is a host pointer or what a
+/// `Device` allocates, such as a `cl_mem`.
+struct TensorHandle {
+  TensorInfo info{};
+  void* memory = nullptr;
+  std::size_t offset = 0;
+
+  /// For a tensor in host memory.
+  std::byte* host_data() const { return static_cast<std::byte*>(memory) + offset; }
+  AnyView host_view() const { return {host_data(), info}; }
+};
+
+/// Runs one layer. A network holds one that never runs, and each execution a clone of it.
+class LayerKernel {
+ public:
+  virtual ~LayerKernel() = default;
+
+  /// A kernel that shares this one's weights and has no plan. Several threads may call this at once.
+  virtual std::unique_ptr<LayerKernel> clone() const = 0;
+
+  /// Prepares for valid tensors of these shapes, and returns the bytes of host scratch that `run` needs.
+  virtual std::size_t plan(std::span<const TensorInfo> /*inputs*/, std::span<const TensorInfo> /*outputs*/) {
+    return 0;
+  }
+
+  /// Notes where the planned tensors are; the spans last for this call only. An elementwise operator's output
+  /// may be one of its inputs. All layers share the scratch.
+  virtual void bind(std::span<const TensorHandle> inputs, std::span<const TensorHandle> outputs,
+                    std::byte* scratch) = 0;
+
+  /// Computes, or on a device enqueues.
+  virtual void run() = 0;
+
+  /// Names the planned kernel in profiles.
+  virtual std::string_view variant() const { return {}; }
+};
+
+}  // namespace weft::inline v1

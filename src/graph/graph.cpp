@@ -1,0 +1,3 @@
+#include "weft/detail/graph/graph.ipp"
+#include "weft/detail/graph/topology.ipp"
+#include "weft/detail/io/dot.ipp"

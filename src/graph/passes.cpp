@@ -1,0 +1,1 @@
+#include "weft/detail/graph/passes/optimize.ipp"

@@ -1,0 +1,1 @@
+#include "weft/detail/import/tflite/load.ipp"

@@ -1,0 +1,9 @@
+#include "prebuild.hpp"
+#include "weft/detail/opencl/copy/kernel.hpp"
+#include "weft/detail/opencl/gather/kernel.hpp"
+#include "weft/detail/operator/factory.ipp"
+
+namespace weft::inline v1::detail {
+template struct PrebuiltKernels<OpenCL, CopyOperators>;
+template struct PrebuiltKernels<OpenCL, GatherOperators>;
+}

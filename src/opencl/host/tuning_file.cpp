@@ -1,0 +1,1 @@
+#include "weft/detail/opencl/runtime/tuning_file.ipp"

@@ -1,0 +1,9 @@
+#include "prebuild.hpp"
+#include "weft/cpu/custom_map.hpp"
+#include "weft/detail/opencl/map/chain.hpp"
+#include "weft/detail/operator/factory.ipp"
+
+namespace weft::inline v1::detail {
+template struct PrebuiltKernels<OpenCL, MapOperators>;
+template struct PrebuiltKernels<OpenCL, TypeList<CustomUnaryParams, CustomBinaryParams, MapChainParams>>;
+}

@@ -1,0 +1,12 @@
+#include "weft/detail/operator/rules.ipp"
+#include "prebuild.hpp"
+#include "weft/cpu/custom_map.hpp"
+#include "weft/detail/families/depthwise/bottleneck.hpp"
+#include "weft/detail/families/map/chain.hpp"
+#include "weft/graph/custom.hpp"
+
+namespace weft::inline v1::detail {
+template struct PrebuiltRules<AllOperators>;
+template struct PrebuiltRules<TypeList<CustomParams, CustomUnaryParams, CustomBinaryParams>>;
+template struct PrebuiltRules<TypeList<BottleneckParams, MapChainParams, ResidualConv2dParams>>;
+}
