@@ -2,8 +2,8 @@
 
 #include "weft/detail/cpu/depthwise/micro_kernels.hpp"
 
-namespace weft::inline v1::detail {
-namespace WEFT_FLAGS::WEFT_TARGET {
+namespace weft::inline v1::detail::inline WEFT_FLAGS {
+namespace WEFT_TARGET {
 template DepthwiseRoutine depthwise_routine<float>(Features, const DepthwiseShape&);
 template DepthwiseRoutine depthwise_routine<half>(Features, const DepthwiseShape&);
 template DepthwiseRoutine depthwise_routine<std::int8_t>(Features, const DepthwiseShape&);

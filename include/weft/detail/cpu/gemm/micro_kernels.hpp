@@ -27,7 +27,7 @@ const GemmKernels& gemm_kernels(Features features, DataType weights = DataType::
 template <class T>
 const GemmKernels& hybrid_kernels(Features features, Index weights) {
   constexpr Index most_in_cache = 1 << 18;
-  return WEFT_FOR_TARGET(features, MicroKernels<T>::hybrid)(weights <= most_in_cache);
+  return WEFT_FOR_TARGET(features, HybridMicroKernels<T>::choose)(weights <= most_in_cache);
 }
 
 /// The micro-kernels for a matrix product whose time goes into reading weights, so that int8 ones are

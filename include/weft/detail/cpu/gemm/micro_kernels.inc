@@ -56,8 +56,12 @@ template <class T>
 struct MicroKernels {
   /// Those on the best dot that the features allow.
   static const GemmKernels& best(Features features);
-  /// Those for symmetric int8 weights under float or half activations.
-  static const GemmKernels& hybrid(bool zipped) requires OneOf<T, FloatTypes>;
+};
+
+/// Those for symmetric int8 weights under float or half activations.
+template <class T>
+struct HybridMicroKernels {
+  static const GemmKernels& choose(bool zipped);
 };
 
 template <class T>
@@ -69,7 +73,7 @@ const GemmKernels& MicroKernels<T>::best(Features features) {
 }
 
 template <class T>
-const GemmKernels& MicroKernels<T>::hybrid(bool zipped) requires OneOf<T, FloatTypes> {
+const GemmKernels& HybridMicroKernels<T>::choose(bool zipped) {
   using Epilogue = FloatEpilogue<T, true>;
   static constexpr std::array kernels{
       describe<HybridDot, StoredWeights<std::int8_t>>("gemm hybrid", two_widths<HybridDot, Epilogue>),
@@ -82,4 +86,6 @@ extern template struct MicroKernels<float>;
 extern template struct MicroKernels<half>;
 extern template struct MicroKernels<std::int16_t>;
 extern template struct MicroKernels<std::uint8_t>;
+extern template struct HybridMicroKernels<float>;
+extern template struct HybridMicroKernels<half>;
 #endif
