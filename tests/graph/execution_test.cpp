@@ -301,7 +301,7 @@ TEST_CASE("a registry holds only what was added") {
                     mentions("FullyConnected on float32 is not registered"));
 }
 
-TEST_CASE("weights must be constants, and a network keeps none of them") {
+TEST_CASE("a network keeps none of its constants") {
   Graph graph;
   auto owner = std::make_shared<Floats>(Floats{1, 2, 3, 4});
   const std::weak_ptr<Floats> watcher = owner;
@@ -311,10 +311,6 @@ TEST_CASE("weights must be constants, and a network keeps none of them") {
   graph.output("y", graph.add(AddParams{}, product, both));
   owner.reset();
 
-  Graph varying = graph;
-  varying.connect({product.layer, 1}, varying.input<float>("w", {2, 2}));
-  CHECK_THROWS_WITH(compile(std::move(varying), {cpu_backend()}),
-                    mentions(R"(input slot 1 is layer "w" (Input), expected a constant)"));
   const Network network = compile(std::move(graph), {each_backend()});
   CHECK(watcher.expired());
   Execution execution(network);
@@ -322,27 +318,42 @@ TEST_CASE("weights must be constants, and a network keeps none of them") {
   CHECK_THROWS_WITH(compile(network.graph(), {cpu_backend()}), mentions("has no data"));
 }
 
-class Rationed final : public Allocator {
- public:
-  void* allocate(std::size_t bytes, std::size_t alignment) override {
-    if (held + bytes > ration) return nullptr;
-    held += bytes;
-    return heap_.allocate(bytes, alignment);
+TEST_CASE("weights that are computed are packed in each run") {
+  Graph graph;
+  const Value x = graph.input<float>("x", {1, 2});
+  const Value weights = graph.add(NegParams{}, graph.input<float>("w", {2, 2}));
+  graph.output(
+      "y", graph.add(FullyConnectedParams{}, x, weights, graph.constant(Tensor<float>::from({2}, {10, 20}))));
+  Execution execution(compile(graph, {each_backend()}));
+  const auto ones = Tensor<float>::from({1, 2}, {1, 1});
+  execution.bind_input("x", ones);
+  for (const float first : {1.0F, 5.0F}) {
+    const auto given = Tensor<float>::from({2, 2}, {first, 2, 3, 4});
+    execution.bind_input("w", given);
+    execution.run();
+    CHECK(floats(execution.output("y")) == Floats{8 - first, 13});
   }
-  void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept override {
-    held -= bytes;
-    heap_.deallocate(memory, bytes, alignment);
+}
+
+TEST_CASE("ten thousand ports are bound by name, with some outputs over their inputs") {
+  constexpr int ports = 10'000;
+  Graph graph;
+  for (int port = 0; port < ports; ++port)
+    graph.output(detail::text('y', port),
+                 graph.add(NegParams{}, graph.input<float>(detail::text('x', port), {1})));
+  Execution execution(compile(graph, {cpu_backend()}));
+  Floats values(ports + 1, 1);
+  for (int port = 0; port < ports; ++port) {
+    execution.bind_input(detail::text('x', port), TensorView<float>(&values[port], {1}));
+    execution.bind_output(detail::text('y', port), TensorView<float>(&values[port + 1], {1}));
   }
-
-  std::size_t held = 0;
-  std::size_t ration = 1 << 20;
-
- private:
-  detail::HeapAllocator heap_;
-};
+  execution.run();
+  CHECK(std::count(values.begin(), values.end(), -1.0F) == ports);
+}
 
 TEST_CASE("the arena comes from the user's allocator, which may run dry") {
-  const auto allocator = std::make_shared<Rationed>();
+  const auto allocator = std::make_shared<CountingAllocator>();
+  allocator->ration = 1 << 20;
   {
     const Network network = compile(swap_and_double(), {backend(Cpu({.allocator = allocator}))});
     const std::size_t weights = allocator->held;

@@ -221,6 +221,87 @@ TEST_CASE("optimising a random graph keeps its results, in an arena near the lea
   }
 }
 
+/// The outputs at these shapes, or none if they are refused.
+std::vector<AnyTensor> run_resized(Execution& execution, const std::vector<Shape>& shapes) {
+  Random random(1);
+  std::vector<AnyTensor> inputs;
+  for (const Shape& shape : shapes) {
+    const TensorInfo& port = execution.inputs()[inputs.size()].info;
+    inputs.push_back(random.tensor({port.type, shape, port.quantization}));
+    execution.bind_input(inputs.size() - 1, inputs.back());
+  }
+  try {
+    execution.run();
+  } catch (const GraphValidationError& error) {
+    UNSCOPED_INFO(error.what());
+    return {};
+  }
+  std::vector<AnyTensor> outputs;
+  while (outputs.size() < execution.outputs().size()) outputs.emplace_back(execution.output(outputs.size()));
+  return outputs;
+}
+
+/// Gives two networks the same new shapes in turn, and returns how many they accepted.
+int check_resizes(const Network& got, const Network& wanted, int seed) {
+  Random random(seed);
+  std::array executions{Execution(got), Execution(wanted)};
+  int accepted = 0;
+  for (int turn = 0; turn < 6; ++turn) {
+    std::vector<Shape> shapes;
+    for (const Port& port : got.inputs()) shapes.push_back(port.info.shape);
+    // One input alone changes, so that operands come to broadcast, or all do.
+    const int axis = random.pick({0, 0, 1, 2});
+    const std::int64_t extent =
+        random.pick<std::int64_t>({0, 1, 1, 3, shapes[0][axis] + 1, shapes[0][axis] + 4});
+    const int chosen = random.integer(-2, static_cast<int>(shapes.size()) - 1);
+    for (int input = 0; input < std::ssize(shapes); ++input) {
+      if (chosen < 0 || chosen == input) shapes[input][axis] = extent;
+    }
+    INFO("turn " << turn << " at " << detail::text(shapes));
+    const std::vector<AnyTensor> theirs = run_resized(executions[1], shapes);
+    const std::vector<AnyTensor> ours = run_resized(executions[0], shapes);
+    REQUIRE(ours.size() == theirs.size());
+    check_agreement(ours, theirs);
+    accepted += ours.empty() ? 0 : 1;
+  }
+  return accepted;
+}
+
+TEST_CASE("optimising a random graph changes neither the shapes that it accepts nor its results at those") {
+  const BackendPointer cpu = cpu_backend();
+  int accepted = 0;
+  for (int seed = 0; seed < effort(400); ++seed) {
+    INFO("seed " << seed);
+    const Graph graph = RandomGraph::make(seed, 2 + seed % 10);
+    accepted += check_resizes(compile(graph, {cpu}), compile(graph, {cpu}, {.optimize = false}), seed);
+  }
+  CHECK(accepted > effort(400) * 2);
+}
+
+TEST_CASE("a fused Add broadcasts either operand once the shapes change") {
+  Builder net = of_either_type();
+  const Value x = net.input({1, 4, 4, 8});
+  const Value residual = net.input({1, 4, 4, 8});
+  const bool is_block = GENERATE(false, true);
+  net.output(net.compute(AddParams{Clamp::relu6()}, net.conv(is_block ? net.depthwise(x) : x, 8), residual));
+  Backends backends{fusing_backend(), cpu_backend()};
+#if WEFT_TEST_OPENCL
+  backends.push_back(backend(gpu()));
+#endif
+  Execution plain(compile(net.graph, {reference_backend()}, {.optimize = false}));
+  for (const BackendPointer& each : backends) {
+    const Network network = compile(net.graph, {each});
+    CHECK_THAT(detail::text(steps_of(network)), mentions(is_block ? "Bottleneck" : "ResidualConv2d"));
+    Execution fused(network);
+    for (const std::vector<Shape>& shapes : std::vector<std::vector<Shape>>{
+             {{2, 4, 4, 8}, {1, 4, 4, 8}}, {{1, 1, 4, 8}, {3, 4, 4, 8}}, {{2, 4, 4, 8}, {2, 4, 4, 8}}}) {
+      const std::vector<AnyTensor> results = run_resized(fused, shapes);
+      REQUIRE(results.size() == 1);
+      check_agreement(results, run_resized(plain, shapes));
+    }
+  }
+}
+
 /// Refuses about a third of the layers.
 BackendPointer moody(const BackendPointer& inner, int seed,
                      const std::shared_ptr<const Device>& device = nullptr) {
@@ -237,7 +318,9 @@ TEST_CASE("a random graph gives the same results over two devices and the host")
     const Graph graph = RandomGraph::make(seed);
     const Backends backends{moody(cpu, 1, std::make_shared<PretendDevice>()),
                             moody(cpu, 2, std::make_shared<PretendDevice>()), cpu};
-    check_agreement(compile(graph, backends), compile(graph, {cpu}));
+    const std::array networks{compile(graph, backends), compile(graph, {cpu})};
+    check_agreement(networks[0], networks[1]);
+    check_resizes(networks[0], networks[1], seed);
   }
 }
 

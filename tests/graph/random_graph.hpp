@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/support.hpp"
+#include "weft/graph/shape_of.hpp"
 
 namespace weft::test {
 
@@ -114,7 +115,10 @@ class RandomGraph : Builder {
     const std::vector<int> extents(shape(image).begin(), shape(image).end());
     Value flat = graph.add(ReshapeParams{{ReshapeParams::infer}}, image);
     if (random.chance()) flat = activated(flat);
-    return graph.add(ReshapeParams{extents}, flat);
+    if (random.chance(0.2F)) return graph.add(ReshapeParams{extents}, flat);
+    // Reading the shape of another tensor, which a fusion may swallow, must not change what that fusion does.
+    const auto restore = [](ReshapeParams& params, const Sizes& sizes) { params.shape = sizes.integers(0); };
+    return graph.add(with_sizes(ReshapeParams{}, 1, restore), flat, shape_of(graph, partner(image)));
   }
 
   Value joined(Value image) {

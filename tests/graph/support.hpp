@@ -54,9 +54,9 @@ inline std::vector<AnyTensor> run_seeded(const Network& network) {
 }
 
 /// Floats agree within a fraction of the largest magnitude, and integers exactly.
-inline void check_agreement(const Network& got, const Network& wanted, double fraction = 1e-4) {
-  const std::vector<AnyTensor> ours = run_seeded(got);
-  for (std::size_t index = 0; const AnyTensor& theirs : run_seeded(wanted)) {
+inline void check_agreement(const std::vector<AnyTensor>& ours, const std::vector<AnyTensor>& wanted,
+                            double fraction = 1e-4) {
+  for (std::size_t index = 0; const AnyTensor& theirs : wanted) {
     double largest = 0;
     for (const float value : floats(theirs)) largest = std::max<double>(largest, std::abs(value));
     INFO("output " << index);
@@ -66,6 +66,31 @@ inline void check_agreement(const Network& got, const Network& wanted, double fr
     CHECK(fault.empty());
   }
 }
+
+inline void check_agreement(const Network& got, const Network& wanted, double fraction = 1e-4) {
+  check_agreement(run_seeded(got), run_seeded(wanted), fraction);
+}
+
+/// Counts the bytes that it holds.
+class CountingAllocator final : public Allocator {
+ public:
+  void* allocate(std::size_t bytes, std::size_t alignment) override {
+    if (held + bytes > ration) return nullptr;
+    held += bytes;
+    return heap_.allocate(bytes, alignment);
+  }
+  void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept override {
+    held -= bytes;
+    heap_.deallocate(memory, bytes, alignment);
+  }
+
+  std::size_t held = 0;
+  /// It refuses to hold more.
+  std::size_t ration = SIZE_MAX;
+
+ private:
+  detail::HeapAllocator heap_;
+};
 
 /// A device whose memory happens to be the host's, so that host kernels can stand in for its own.
 class PretendDevice final : public Device {

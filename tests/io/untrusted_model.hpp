@@ -16,7 +16,8 @@ class TightLimits {
  public:
   explicit TightLimits(std::int64_t tensor_elements) {
     limits().tensor_elements = tensor_elements;
-    limits().arena_bytes = std::uint64_t{1} << 30;
+    limits().arena_bytes = limits().weight_bytes = std::uint64_t{1} << 30;
+    limits().loop_turns = 1000;
   }
 
   TightLimits(const TightLimits&) = delete;

@@ -22,26 +22,38 @@ struct CloseFile {
 
 inline std::error_code last_system_error() { return {errno != 0 ? errno : EIO, std::generic_category()}; }
 
-/// Reads a whole file into what `make(size)` returns. One larger than `max_bytes` is refused before that.
-template <class Make>
-auto read_file_into(const std::filesystem::path& path, std::uintmax_t max_bytes, const Make& make) {
-  const auto check = [&](const std::error_code& error) {
-    if (error) fail<FileError>("cannot read ", path.string(), ": ", error.message());
-  };
+[[noreturn]] inline void fail_to_read(const std::filesystem::path& path, const std::error_code& error) {
+  fail<FileError>("cannot read ", path.string(), ": ", error.message());
+}
+
+struct OpenFile {
+  std::unique_ptr<std::FILE, CloseFile> stream;
+  std::size_t size = 0;
+};
+
+/// Refuses a file that is larger than `max_bytes`.
+inline OpenFile open_to_read(const std::filesystem::path& path, std::uintmax_t max_bytes) {
   std::error_code error;
   static_cast<void>(std::filesystem::file_size(path, error));  // refuses a folder or a pipe
-  check(error);
+  if (error) fail_to_read(path, error);
   errno = 0;
-  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.string().c_str(), "rb"));
+  std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.string().c_str(), "rb"));
   // The size is that of the open file, since a writer may have put another in the path's place.
   const long size = file && std::fseek(file.get(), 0, SEEK_END) == 0 ? std::ftell(file.get()) : -1;
-  if (size < 0) check(last_system_error());
+  if (size < 0) fail_to_read(path, last_system_error());
   require<ResourceError>(std::cmp_less_equal(size, max_bytes), path.string(), " has ", size,
                          " bytes; the limit is ", max_bytes);
-  auto bytes = make(static_cast<std::size_t>(size));
   std::rewind(file.get());
-  if (size > 0 && std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size())
-    check(last_system_error());
+  return {std::move(file), static_cast<std::size_t>(size)};
+}
+
+/// Reads a whole file into what `make(size)` returns.
+template <class Make>
+auto read_file_into(const std::filesystem::path& path, std::uintmax_t max_bytes, const Make& make) {
+  const OpenFile file = open_to_read(path, max_bytes);
+  auto bytes = make(file.size);
+  if (file.size > 0 && std::fread(bytes.data(), 1, file.size, file.stream.get()) != file.size)
+    fail_to_read(path, last_system_error());
   return bytes;
 }
 

@@ -47,8 +47,8 @@ class Execution {
     return {static_cast<T*>(view.data()), view.info()};
   }
 
-  /// A new shape unbinds the input. The network is planned again when next needed, with the weights as they
-  /// are.
+  /// A new shape unbinds the input. The network is planned for it when next needed, with the weights as they
+  /// are. Recent plans are kept.
   void resize_input(const PortKey& input, const Shape& shape);
 
   /// Has runs write an output into your tensor. `AnyView{}` undoes that.
@@ -82,10 +82,11 @@ class Execution {
   /// The inputs with their current shapes.
   const std::vector<Port>& inputs() const;
 
-  /// The outputs, as the inputs' current shapes make them.
+  /// The outputs, as the inputs' current shapes make them. Where some size depends on data, they are as the
+  /// last run left them.
   const std::vector<Port>& outputs();
 
-  /// Sets every variable to real zeros. A variable is also reset when its batch changes.
+  /// Gives every variable its first value, which by default is real zeros. So does a change of its batch.
   void reset_state();
 
   /// A copy of a variable.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -60,6 +61,11 @@ class Graph {
     return input(std::move(name), {data_type_of<T>, shape, std::move(quantization)});
   }
 
+  /// An input whose extents along the `free_axes` are only examples. The graph can be built and compiled even
+  /// if
+  /// its layers cannot take those.
+  Value input(std::string name, TensorInfo info, std::vector<int> free_axes);
+
   LayerId output(std::string name, Value value);
 
   /// A constant that holds the tensor: move it in to save the copy. An absent tensor gives `Value{}`.
@@ -77,6 +83,9 @@ class Graph {
   /// State that lasts from run to run, and starts as real zeros. With a `batch`, its first dimension is
   /// always that one, whatever shapes the inputs take.
   Value variable(std::string name, TensorInfo info, BatchAxis batch = {});
+
+  /// State that starts as a constant's value, and returns to it when it is reset.
+  Value variable(std::string name, Value initial);
 
   /// Stores a value in a variable at the end of each run. Every reader sees the old value until then.
   LayerId assign(Value variable, Value value);
@@ -183,10 +192,22 @@ class Graph {
 
 namespace detail {
 
-/// What `compile` does to its own copy of a graph, and users may not.
+/// What importers and `compile` do to their own graphs, and users may not.
 struct GraphAccess {
   static void forget_observers(Graph& graph) { graph.observers_.clear(); }
   static void forget_data(Graph& graph, LayerId constant) { graph.topology_.layer(constant).data.reset(); }
+
+  /// For changes that leave the slots as they are.
+  static Layer& layer(Graph& graph, LayerId id) { return graph.topology_.layer(id); }
+
+  /// As `add_layer`, with the shapes that the outputs are to have if inference cannot tell.
+  static LayerId add_with_hints(Graph& graph, Operation operation, std::vector<Value> inputs,
+                                std::string name, std::vector<OutputType> types, Infos hints) {
+    Layer layer =
+        Graph::operation_layer(std::move(operation), std::move(inputs), std::move(name), std::move(types));
+    std::copy_n(hints.begin(), std::min(hints.size(), layer.outputs.size()), layer.outputs.begin());
+    return graph.add_checked(std::move(layer));
+  }
 };
 
 /// The signature of an operation on values of a graph, with these outputs.

@@ -16,7 +16,7 @@ namespace weft::inline v1 {
 
 namespace detail {
 class Executor;
-struct MemoryPlan;
+
 struct Schedule;
 }  // namespace detail
 
@@ -32,7 +32,7 @@ class Network {
   const Graph& graph() const;
   const Backends& backends() const;
 
-  /// The backend of a layer of `graph()`. Null for one that is not an operation.
+  /// The backend of a layer of `graph()`. Null for one that has no kernel.
   const Backend* backend_of(LayerId id) const;
 
   /// The number of layers whose kernel is not on the first backend.
@@ -50,11 +50,9 @@ class Network {
   friend detail::Executor;
   friend Network compile(Graph graph, Backends backends, CompileOptions options);
 
-  Network(std::shared_ptr<const detail::Schedule> schedule, std::shared_ptr<const detail::MemoryPlan> plan)
-      : schedule_(std::move(schedule)), plan_(std::move(plan)) {}
+  explicit Network(std::shared_ptr<const detail::Schedule> schedule) : schedule_(std::move(schedule)) {}
 
   std::shared_ptr<const detail::Schedule> schedule_;
-  std::shared_ptr<const detail::MemoryPlan> plan_;
 };
 
 }  // namespace weft::inline v1

@@ -11,6 +11,10 @@
 
 namespace weft::inline v1 {
 
+namespace detail {
+class PortIndex;
+}
+
 /// An input, an output or a variable of a network.
 struct Port {
   std::string name{};
@@ -42,6 +46,8 @@ class PortKey {
   }
 
  private:
+  friend detail::PortIndex;
+
   std::string_view name_;
   std::int64_t position_ = 0;
   bool named_ = false;

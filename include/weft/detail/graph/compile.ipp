@@ -8,19 +8,69 @@
 
 namespace weft::inline v1 {
 
+namespace detail {
+
+/// Compiles a graph and, in turn, those of its control layers, under one budget.
+class Compilation {
+ public:
+  Compilation(const Backends& backends, const CompileOptions& options)
+      : backends_(backends), options_(options) {}
+
+  std::shared_ptr<const Schedule> compile(Graph graph, int depth = 0) {
+    require<ResourceError>(depth <= limits().nesting, "subgraphs are nested past the limit of ",
+                           limits().nesting);
+    graph.validate();
+    const auto schedule = std::make_shared<Schedule>(Schedule{.backends = backends_, .options = options_});
+    if (options_.optimize) schedule->acceptance.emplace(graph);
+    const bool dropped_demands = optimize(graph, backends_, options_, budget_);
+    if (dropped_demands) schedule->acceptance->doubt_all_shapes();
+    GraphAccess::forget_observers(graph);
+    schedule->input_ports = {graph, LayerKind::input, "input"};
+    schedule->output_ports = {graph, LayerKind::output, "output"};
+    schedule->variable_ports = {graph, LayerKind::variable, "variable"};
+    schedule->graph = std::move(graph);
+    Lowering::run(*schedule);
+    for (const Stage& stage : schedule->stages) {
+      schedule->example_plans.push_back(
+          plan_memory(stage, example_shapes(stage), schedule->spaces.size(), options_.optimize));
+      check_arena_limit(schedule->example_plans.back().arena_bytes() + variable_bytes(*schedule));
+    }
+    pack_constants(*schedule, budget_);
+    compile_subgraphs(*schedule, depth + 1);
+    return schedule;
+  }
+
+ private:
+  static std::uint64_t variable_bytes(const Schedule& schedule) {
+    std::uint64_t bytes = 0;
+    for (const int variable : schedule.variables) bytes += schedule.slots[variable].info.bytes();
+    return bytes;
+  }
+
+  void compile_subgraphs(Schedule& schedule, int depth) {
+    for (Stage& stage : schedule.stages) {
+      for (Step& step : stage.steps) {
+        if (step.kind != Step::Kind::control) continue;
+        const auto& graphs = control_of(*step.layer)->graphs;
+        require<GraphValidationError>(!graphs.empty(), "the graph of a network cannot be compiled again");
+        for (const auto& graph : graphs) step.subgraphs.push_back(compile(*graph, depth));
+        forget_subgraphs(GraphAccess::layer(schedule.graph, stage.tensors[step.outputs[0]].value.layer));
+      }
+    }
+  }
+
+  const Backends& backends_;
+  const CompileOptions& options_;
+  WeightBudget budget_;
+};
+
+}  // namespace detail
+
 WEFT_BODY Network compile(Graph graph, Backends backends, CompileOptions options) {
   const Span span(SpanLayer::runtime, SpanPhase::compilation, "compile");
   detail::require(!backends.empty() && std::count(backends.begin(), backends.end(), nullptr) == 0,
                   "compile: the list of backends is empty or holds a null, expected at least one backend");
-  graph.validate();
-  detail::optimize(graph, backends, options);
-  detail::GraphAccess::forget_observers(graph);
-  const auto schedule = std::make_shared<detail::Schedule>(detail::Schedule{
-      .graph = std::move(graph), .backends = std::move(backends), .options = std::move(options)});
-  detail::Lowering::run(*schedule);
-  auto plan = std::make_shared<const detail::MemoryPlan>(detail::plan_memory(*schedule, schedule->graph));
-  detail::pack_constants(*schedule);
-  return {schedule, std::move(plan)};
+  return Network(detail::Compilation(backends, options).compile(std::move(graph)));
 }
 
 }  // namespace weft::inline v1

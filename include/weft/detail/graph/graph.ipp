@@ -9,6 +9,14 @@ WEFT_BODY Value Graph::input(std::string name, TensorInfo info) {
   return {add_port({.kind = LayerKind::input, .name = std::move(name), .outputs = {std::move(info)}})};
 }
 
+WEFT_BODY Value Graph::input(std::string name, TensorInfo info, std::vector<int> free_axes) {
+  for (int& axis : free_axes) axis = detail::Checker{"Input"}.axis(axis, info.shape.rank());
+  return {add_port({.kind = LayerKind::input,
+                    .name = std::move(name),
+                    .outputs = {std::move(info)},
+                    .free_axes = std::move(free_axes)})};
+}
+
 WEFT_BODY LayerId Graph::output(std::string name, Value value) {
   return add_port({.kind = LayerKind::output, .name = std::move(name), .inputs = {value}});
 }
@@ -30,6 +38,19 @@ WEFT_BODY Value Graph::variable(std::string name, TensorInfo info, BatchAxis bat
   return {add_port(std::move(layer))};
 }
 
+WEFT_BODY Value Graph::variable(std::string name, Value initial) {
+  const Layer& constant = layer(initial.layer);
+  if (constant.kind != LayerKind::constant)
+    detail::fail<GraphValidationError>(name, ": it starts as ", detail::describe(constant),
+                                       ", expected a constant");
+  // A copy, since the constant may keep a whole file alive.
+  const auto copy = std::make_shared<const AnyTensor>(detail::constant_view(constant));
+  return {add_port({.kind = LayerKind::variable,
+                    .name = std::move(name),
+                    .outputs = constant.outputs,
+                    .data = {copy, copy->data()}})};
+}
+
 WEFT_BODY LayerId Graph::assign(Value variable, Value value) {
   const std::string& name = layer(variable.layer).name;
   return add_checked({.kind = LayerKind::assignment, .name = name, .inputs = {value, variable}});
@@ -49,6 +70,7 @@ WEFT_BODY void Graph::replace(LayerId id, Operation operation, std::vector<Value
   const Layer& old = layer(id);
   if (!old.operation) detail::fail<GraphValidationError>(detail::describe(old), " is not an operation");
   Layer next = operation_layer(std::move(operation), std::move(inputs), old.name, std::move(outputs));
+  if (old.facts.is_free && old.outputs.size() == next.outputs.size()) next.outputs = old.outputs;
   infer_if_connected(next);
   notify(GraphEvent::Kind::erased, id);
   topology_.assign(id, std::move(next));
@@ -86,8 +108,8 @@ WEFT_BODY void Graph::resize_input(const PortKey& input, const Shape& shape) {
 WEFT_BODY void Graph::validate() {
   for (const LayerId id : topological_order()) {
     Layer& checked = topology_.layer(id);
-    for (int slot = 0; slot < checked.first_weight(); ++slot) {
-      if (checked.inputs[slot]) continue;
+    for (int slot = 0; slot < std::ssize(checked.inputs); ++slot) {
+      if (checked.inputs[slot] || detail::is_weight(checked, slot)) continue;
       detail::fail<GraphValidationError>(detail::describe(checked), ": input slot ", slot,
                                          " is not connected");
     }
@@ -123,7 +145,8 @@ WEFT_BODY Layer Graph::operation_layer(Operation operation, std::vector<Value> i
   const detail::Validator validator(*layer.operation);
   const detail::Rules& rules = validator.rules();
   const bool variadic = rules.input_count == detail::variadic;
-  const int slots = (variadic ? 1 : rules.input_count) + rules.weight_count;
+  const int sizes = static_cast<int>(layer.inputs.size()) - layer.first_size();
+  const int slots = (variadic ? 1 : rules.input_count) + rules.weight_count + sizes;
   const int outputs = validator.output_count();
   if ((!variadic && std::ssize(layer.inputs) > slots) || outputs < std::max<int>(layer.declared.size(), 1)) {
     detail::fail<GraphValidationError>(detail::describe(layer), ": found ", layer.inputs.size(),
@@ -148,10 +171,10 @@ WEFT_BODY void Graph::infer_if_connected(Layer& layer) const {
   slots.reserve(layer.inputs.size());
   bool known = true;
   for (const Value input : layer.inputs) {
-    const bool optional = !input && std::ssize(slots) >= layer.first_weight();
+    const bool optional = !input && detail::is_weight(layer, static_cast<int>(slots.size()));
     known = (slots.emplace_back(info(input)).present() || optional) && known;
   }
-  if (known) layer.outputs = detail::infer_outputs(layer, slots);
+  if (known) detail::infer_layer(*this, layer, slots);
 }
 
 WEFT_BODY LayerId Graph::add_checked(Layer layer) {
@@ -203,7 +226,7 @@ namespace detail {
 
 WEFT_BODY LayerSignature signature_of(const Graph& graph, const Layer& layer) {
   LayerSignature signature{.name = layer.name, .operation = *layer.operation, .outputs = layer.outputs};
-  for (int slot = 0; slot < std::ssize(layer.inputs); ++slot) {
+  for (int slot = 0; slot < layer.first_size(); ++slot) {
     (slot < layer.first_weight() ? signature.inputs : signature.weights)
         .push_back(graph.info(layer.inputs[slot]));
   }

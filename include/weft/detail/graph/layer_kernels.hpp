@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -22,19 +23,29 @@ inline AnyConstView constant_view(const Layer& constant) {
   return constant.view();
 }
 
-inline std::unique_ptr<LayerKernel> make_layer_kernel(const Graph& graph, const Layer& layer,
-                                                      const Backend& backend, const CompileOptions& options) {
+/// Whether some weight of a layer is known only as the network runs.
+inline bool has_computed_weights(const Graph& graph, const Layer& layer) {
+  const auto is_computed = [&](Value weight) {
+    return weight && graph.layer(weight.layer).kind != LayerKind::constant;
+  };
+  return std::any_of(layer.inputs.begin() + layer.first_weight(), layer.inputs.begin() + layer.first_size(),
+                     is_computed);
+}
+
+/// The weights of a layer that has no computed one.
+inline std::vector<AnyConstView> weight_views(const Graph& graph, const Layer& layer) {
   std::vector<AnyConstView> weights;
-  for (int slot = layer.first_weight(); slot < std::ssize(layer.inputs); ++slot) {
+  for (int slot = layer.first_weight(); slot < layer.first_size(); ++slot) {
     const Value weight = layer.inputs[slot];
-    if (weight && graph.layer(weight.layer).kind != LayerKind::constant) {
-      fail<GraphValidationError>(describe(layer), ": input slot ", slot, " is ",
-                                 describe(graph.layer(weight.layer)), ", expected a constant for a weight");
-    }
     weights.push_back(weight ? constant_view(graph.layer(weight.layer)) : AnyConstView{});
   }
-  const Span span(span_layer(backend), SpanPhase::compilation, layer.type_name());
-  return backend.make_kernel(signature_of(graph, layer), weights, options);
+  return weights;
+}
+
+inline std::unique_ptr<LayerKernel> make_layer_kernel(const LayerSignature& layer, Weights weights,
+                                                      const Backend& backend, const CompileOptions& options) {
+  const Span span(span_layer(backend), SpanPhase::compilation, layer.operation.name());
+  return backend.make_kernel(layer, weights, options);
 }
 
 }  // namespace weft::inline v1::detail

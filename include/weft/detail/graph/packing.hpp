@@ -2,38 +2,68 @@
 
 #include <cstddef>
 #include <memory>
+#include <utility>
 #include <vector>
 
-#include "weft/detail/graph/layer_kernels.hpp"
+#include "weft/detail/graph/packer.hpp"
+#include "weft/detail/graph/repacking_kernel.hpp"
+#include "weft/detail/graph/residual_kernel.hpp"
 #include "weft/detail/graph/schedule.hpp"
-#include "weft/profile/span.hpp"
 
 namespace weft::inline v1::detail {
 
+/// Null for a layer whose parameters are not yet known and that has nothing to pack.
+inline std::unique_ptr<const LayerKernel> make_step_kernel(const Schedule& schedule, const Step& step,
+                                                           const MemorySpace& space, Packer& packer) {
+  const Graph& graph = schedule.graph;
+  const Layer& layer = *step.layer;
+  if (layer.is_sized() && step.weights.empty()) return nullptr;
+  if (has_computed_weights(graph, layer))
+    return std::make_unique<RepackingKernel>(signature_of(graph, layer), *step.backend, space,
+                                             schedule.options);
+  std::unique_ptr<LayerKernel> kernel = packer.make_kernel(graph, layer, *step.backend);
+  const ResidualAdd* const add = fused_add(layer);
+  if (add == nullptr) return kernel;
+  const ResidualKernel::Setup setup{signature_of(graph, layer), *add, *step.backend, space, schedule.options};
+  return std::make_unique<ResidualKernel>(std::make_shared<const ResidualKernel::Setup>(setup),
+                                          std::move(kernel));
+}
+
 /// Copies the constants that steps read, and makes the kernels, which pack the others. Each constant is let
 /// go after its last use, so the weights are never all held twice.
-inline void pack_constants(Schedule& schedule) {
+inline void pack_constants(Schedule& schedule, WeightBudget& budget) {
   Graph& graph = schedule.graph;
-  for (ScheduledTensor& tensor : schedule.tensors) {
-    if (tensor.role != ScheduledTensor::Role::constant) continue;
-    const AnyConstView data = constant_view(graph.layer(tensor.value.layer));
-    const MemorySpace& space = schedule.spaces[tensor.space];
-    tensor.memory = space.allocate(data.info().bytes());
-    transfer(Location::on_host(data.data(), data.info()),
-             {space.device.get(), {data.info(), tensor.memory.get()}});
-  }
+  Packer packer(budget, schedule.options);
   std::vector<std::size_t> uses(graph.id_limit());
-  for (Step& step : schedule.steps) {
-    if (step.kind != Step::Kind::operation) continue;
-    const Layer& layer = graph.layer(step.layer);
-    step.kernel = make_layer_kernel(graph, layer, *schedule.backends[schedule.backend_of[step.layer]],
-                                    schedule.options);
-    for (const Value input : layer.inputs) {
-      if (input && ++uses[input.layer] == graph.readers(input).size())
-        GraphAccess::forget_data(graph, input.layer);
+  const auto for_each_weight = [&](const Step& step, const auto& visit) {
+    for (int slot = step.layer->first_weight(); slot < step.layer->first_size(); ++slot) {
+      if (const Value weight = step.layer->inputs[slot]) visit(weight.layer);
+    }
+  };
+  for (Stage& stage : schedule.stages) {
+    for (ScheduledTensor& tensor : stage.tensors) {
+      if (tensor.role != ScheduledTensor::Role::constant) continue;
+      tensor.memory =
+          packer.copy(constant_view(graph.layer(tensor.value.layer)), schedule.spaces[tensor.space]);
+    }
+    for (const Step& step : stage.steps) {
+      if (step.kind == Step::Kind::operation) for_each_weight(step, [&](LayerId weight) { ++uses[weight]; });
     }
   }
-  for (const LayerId id : graph.layers(LayerKind::constant)) GraphAccess::forget_data(graph, id);
+  for (const LayerId id : graph.layers(LayerKind::constant)) {
+    if (uses[id] == 0) GraphAccess::forget_data(graph, id);
+  }
+  for (Stage& stage : schedule.stages) {
+    for (Step& step : stage.steps) {
+      if (step.kind != Step::Kind::operation) continue;
+      step.kernel =
+          make_step_kernel(schedule, step, schedule.spaces[stage.tensors[step.outputs[0]].space], packer);
+      for_each_weight(step, [&](LayerId weight) {
+        if (--uses[weight] == 0 && graph.layer(weight).kind == LayerKind::constant)
+          GraphAccess::forget_data(graph, weight);
+      });
+    }
+  }
 }
 
 }  // namespace weft::inline v1::detail

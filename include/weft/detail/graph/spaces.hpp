@@ -34,6 +34,9 @@ class Storage {
   /// Discards the content if it takes new memory.
   void* reserve(const MemorySpace& space, std::size_t bytes) {
     if (!memory_ || bytes > bytes_) {
+      // Growing by a share keeps a sequence that lengthens step by step from allocating at each.
+      const std::size_t roomy = std::min<std::uint64_t>(bytes_ + bytes_ / 4, limits().arena_bytes);
+      bytes = std::max(bytes, roomy);
       memory_ = space.allocate(bytes);
       bytes_ = bytes;
     }
@@ -41,6 +44,7 @@ class Storage {
   }
 
   void* memory() const { return memory_.get(); }
+  std::size_t capacity() const { return bytes_; }
 
   /// For host memory.
   bool holds(const void* data) const {
@@ -61,15 +65,6 @@ struct Location {
   static Location on_host(const void* data, TensorInfo info) {
     return {nullptr, {std::move(info), const_cast<void*>(data)}};
   }
-
-  bool overlaps(const Location& other) const {
-    if (device != other.device || (device != nullptr && handle.memory != other.handle.memory)) return false;
-    return std::max(start(), other.start()) <
-           std::min(start() + handle.info.bytes(), other.start() + other.handle.info.bytes());
-  }
-
- private:
-  std::uintptr_t start() const { return reinterpret_cast<std::uintptr_t>(handle.memory) + handle.offset; }
 };
 
 /// Copies a tensor within one space, or between the host and a device.

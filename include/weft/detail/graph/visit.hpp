@@ -4,10 +4,10 @@
 
 namespace weft::inline v1::detail {
 
-/// Calls `visit(params)` if the layer is one of these operators.
-template <class... Params, class Visit>
-void visit_params(const Layer& layer, const Visit& visit) {
-  ((layer.get_if<Params>() != nullptr ? visit(*layer.get_if<Params>()) : void()), ...);
+/// Calls `visit(params)` if a layer or an operation is one of these operators.
+template <class... Params, class Holder, class Visit>
+void visit_params(const Holder& holder, const Visit& visit) {
+  ((holder.template get_if<Params>() != nullptr ? visit(*holder.template get_if<Params>()) : void()), ...);
 }
 
 }  // namespace weft::inline v1::detail

@@ -51,7 +51,7 @@ inline std::string label_text(std::string_view name) {
 inline bool is_only_weight(const Graph& graph, LayerId id) {
   if (graph.layer(id).kind != LayerKind::constant) return false;
   for (const InputSlot reader : graph.readers({id})) {
-    if (reader.slot < graph.layer(reader.layer).first_weight()) return false;
+    if (!is_weight(graph.layer(reader.layer), reader.slot)) return false;
   }
   return !graph.readers({id}).empty();
 }
@@ -70,7 +70,7 @@ inline std::string dot_node(const Graph& graph, LayerId id, const DotStyle& styl
   };
   constexpr std::string_view small = R"(point-size="9" color="#555555")";
   add_row(layer.name, small);
-  for (int slot = layer.first_weight(); slot < std::ssize(layer.inputs); ++slot) {
+  for (int slot = layer.first_weight(); slot < layer.first_size(); ++slot) {
     if (layer.inputs[slot]) add_row(text("weights ", graph.info(layer.inputs[slot])), small);
   }
   for (const TensorInfo& output : layer.outputs) add_row(to_string(output), R"(point-size="11")");

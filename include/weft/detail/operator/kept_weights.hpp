@@ -6,6 +6,7 @@
 
 #include "weft/core/tensor.hpp"
 #include "weft/detail/operator/definition.hpp"
+#include "weft/detail/operator/packing_scope.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -13,16 +14,17 @@ namespace weft::inline v1::detail {
 class KeptWeights {
  public:
   WEFT_NOINLINE explicit KeptWeights(Weights weights) {
-    auto tensors = std::make_shared<std::vector<AnyTensor>>();
-    for (const AnyConstView& weight : weights)
-      views_.push_back(std::as_const(tensors->emplace_back(weight)).view());
-    tensors_ = std::move(tensors);
+    for (const AnyConstView& weight : weights) {
+      const auto bytes = static_cast<Index>(weight.info().bytes());
+      tensors_.push_back(pack_once<AnyTensor>({&weight, 1}, {}, bytes, [&] { return AnyTensor(weight); }));
+      views_.push_back(tensors_.back()->view());
+    }
   }
 
   Weights views() const { return views_; }
 
  private:
-  std::shared_ptr<const std::vector<AnyTensor>> tensors_;
+  std::vector<std::shared_ptr<const AnyTensor>> tensors_;
   std::vector<AnyConstView> views_;
 };
 

@@ -10,6 +10,10 @@ class Validator {
   explicit Validator(const Operation& operation)
       : rules_(*operation.rules_), params_(operation.params_.get()), require_{rules_.name} {}
 
+  /// Null unless the parameters follow from sizes.
+  static const std::shared_ptr<const Sizing>& sizing(const Operation& operation) { return operation.sizing_; }
+  static std::shared_ptr<const Sizing>& sizing(Operation& operation) { return operation.sizing_; }
+
   const Rules& rules() const { return rules_; }
   const void* params() const { return params_; }
   int output_count() const { return rules_.output_count(params_); }

@@ -9,6 +9,7 @@ namespace weft::inline v1 {
 
 namespace detail {
 class Validator;
+struct Sizing;
 }
 
 /// Any operator's parameters, as an immutable value: `Operation op = Conv2dParams{...}`.
@@ -34,6 +35,8 @@ class Operation {
 
   const detail::Rules* rules_;
   std::shared_ptr<const void> params_;
+  /// In a graph, the parameters may follow from sizes. See `with_sizes`.
+  std::shared_ptr<const detail::Sizing> sizing_;
 };
 
 }  // namespace weft::inline v1

@@ -40,7 +40,7 @@ class Bottleneck {
   void plan(Infos inputs, Infos outputs) {
     const BottleneckTensors tensors = Definition<BottleneckParams>::tensors(params_, {inputs, weights_});
     const TensorInfo filtered = as_staged(tensors.filtered);
-    const TensorInfo projected = params_.add ? adder_.plan(inputs[1], outputs[0]) : outputs[0];
+    const TensorInfo projected = inputs.size() > 1 ? adder_.plan(inputs[1], outputs[0]) : outputs[0];
     conv_ =
         Definition<DepthwiseConv2dParams>::resolve(params_.depthwise, depthwise_.filter(), tensors.expanded);
     element_bytes_ = static_cast<Index>(size_of(inputs[0].type));
@@ -154,7 +154,7 @@ class Bottleneck {
       const Index offset = (image * conv_.output.height() + band.first) * row_elements;
       project_.run_rows(band.size() * conv_.output.width(), filtered_.in(scratch),
                         data_as(call.outputs[0]) + offset * element_bytes_, scratch);
-      if (params_.add)
+      if (call.inputs.size() > 1)
         adder_(data_as(call.outputs[0]), data_as(call.inputs[1]),
                {offset, offset + band.size() * row_elements});
     }

@@ -7,6 +7,7 @@
 
 #include "weft/detail/cpu/depthwise/micro_kernels.hpp"
 #include "weft/detail/cpu/runtime/parallel_for.hpp"
+#include "weft/detail/operator/packing_scope.hpp"
 #include "weft/ops/depthwise_conv2d.hpp"
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
@@ -91,24 +92,29 @@ class DepthwiseRowMaker {
   DepthwiseRowMaker(const Cpu& cpu, const DepthwiseRoutine& routine, const Filter& filter, Weights weights,
                     bool quantized)
       : routine_(routine) {
-    const Index lanes = routine.lanes;
-    const Index channels = round_up(filter.outputs, lanes);
-    auto packed =
-        std::make_shared<Packed>(Packed{filter, weights[0].quantization(),
-                                        Buffer(channels * filter.taps() * sizeof(float), cpu.allocator())});
+    const std::array<Index, 3> form{routine.lanes, static_cast<Index>(routine.dot_input), quantized};
+    const Index bytes = round_up(filter.outputs, routine.lanes) * filter.taps() * Index{sizeof(float)};
+    packed_ = pack_once<Packed>(weights, form, bytes, [&] {
+      return pack_weights(filter, weights, quantized, Buffer(bytes, cpu.allocator()));
+    });
+  }
+
+  Packed pack_weights(const Filter& filter, Weights weights, bool quantized, Buffer memory) const {
+    const Index channels = round_up(filter.outputs, routine_.lanes);
+    Packed packed{filter, weights[0].quantization(), std::move(memory)};
     const std::vector<float> values =
         quantized ? centered_values<float>(weights[0]) : real_values(weights[0]);
-    pack(values, filter, packed->weights);
-    packed->weight_sums.resize(quantized ? filter.outputs : 0);
-    for (Index channel = 0; Index & sum : packed->weight_sums) {
+    pack(values, filter, packed.weights);
+    packed.weight_sums.resize(quantized ? filter.outputs : 0);
+    for (Index channel = 0; Index & sum : packed.weight_sums) {
       for (Index tap = 0; tap < filter.taps(); ++tap)
         sum += static_cast<Index>(values[filter.offset(channel, tap, 0)]);
       ++channel;
     }
-    if (weights[1].info().present() && quantized) packed->integer_biases = centered_values<Index>(weights[1]);
-    if (weights[1].info().present() && !quantized) packed->float_biases = centered_values<float>(weights[1]);
-    quantized ? packed->integer_biases.resize(channels) : packed->float_biases.resize(channels);
-    packed_ = std::move(packed);
+    if (weights[1].info().present() && quantized) packed.integer_biases = centered_values<Index>(weights[1]);
+    if (weights[1].info().present() && !quantized) packed.float_biases = centered_values<float>(weights[1]);
+    quantized ? packed.integer_biases.resize(channels) : packed.float_biases.resize(channels);
+    return packed;
   }
 
   void pack(const std::vector<float>& values, const Filter& filter, const Buffer& packed) const {

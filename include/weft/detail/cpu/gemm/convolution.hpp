@@ -131,7 +131,8 @@ class ConvolutionKernel {
 
   void plan_channels_last(Infos inputs, const TensorInfo& output) {
     const Convolution conv = form_.between(inputs[0].shape, output.shape);
-    const TensorInfo convolved = adder_ ? adder_->plan(inputs[1], output) : output;
+    adds_ = inputs.size() > 1;
+    const TensorInfo convolved = adds_ ? adder_->plan(inputs[1], output) : output;
     Index worker_scratch = 0;
     for (Part& part : parts_) {
       const GemmGeometry geometry =
@@ -139,7 +140,7 @@ class ConvolutionKernel {
       part.idle = geometry.count[1] * geometry.count[2] == 0;
       part.gemm.set_types(inputs[0], convolved, form_.activation);
       if (part.idle) continue;
-      part.gemm.set_geometry(geometry, processor_of(cpu_).caches, cpu_.threads(), adder_.has_value());
+      part.gemm.set_geometry(geometry, processor_of(cpu_).caches, cpu_.threads(), adds_);
       worker_scratch = std::max(worker_scratch, part.gemm.worker_scratch());
     }
     const std::optional<std::size_t> shortcut_scratch =
@@ -156,12 +157,12 @@ class ConvolutionKernel {
       (*adder_)(output, data_as(call.inputs[1]), elements);
     };
     if (takes_shortcut_ && shortcut_->run(call)) {
-      if (adder_) add_residual({0, call.outputs[0].shape().size()});
+      if (adds_) add_residual({0, call.outputs[0].shape().size()});
       return;
     }
     const BandedGemm::BandDone done(add_residual);
     for (const Part& part : parts_) {
-      const bool adds = adder_ && &part == &parts_.back();
+      const bool adds = adds_ && &part == &parts_.back();
       if (!part.idle)
         part.gemm.run(cpu_, data_as(call.inputs[0]), output, call.scratch, adds ? &done : nullptr);
     }
@@ -211,6 +212,7 @@ class ConvolutionKernel {
 
   ChannelsLastTensors tensors_;
   bool takes_shortcut_ = false;
+  bool adds_ = false;
   std::size_t scratch_bytes_ = 0;
 };
 

@@ -21,17 +21,53 @@ struct GemmWeights {
   /// Sets the size, with a zero bias. `sums` says that the results will be exact sums.
   void reshape(const GemmKernels& kernels, const MatrixSource& source, bool sums,
                const std::shared_ptr<Allocator>& allocator) {
-    matrix.reshape(kernels,
-                   !is_float(kernels.input) && (sums || kernels.finished[0] == nullptr) ? kernels.sums
-                                                                                        : kernels.finished,
-                   source, allocator);
-    first_output = source.first_output;
-    is_float(kernels.input) ? float_biases.assign(matrix.padded_columns(), 0)
-                            : integer_biases.assign(matrix.padded_columns(), 0);
+    matrix.reshape(kernels, panel_kernels(kernels, sums), source, allocator);
+    clear_biases(source);
   }
 
   void pack(const MatrixSource& source, const AnyConstView& weights, const AnyConstView& bias) {
     matrix.pack(source, weights);
+    take_bias(source, weights, bias);
+  }
+
+  /// Layers share the matrix even if their biases differ.
+  static std::shared_ptr<const GemmWeights> make(const GemmKernels& kernels, const MatrixSource& source,
+                                                 Weights weights, bool sums,
+                                                 const std::shared_ptr<Allocator>& allocator) {
+    const PanelKernels& stores = panel_kernels(kernels, sums);
+    const Filter& filter = source.filter;
+    std::vector<Index> form{identity_of(&stores),    source.first_output, source.outputs,
+                            source.taps_per_stretch, filter.inputs,       filter.output_stride,
+                            filter.tap_stride,       filter.input_stride};
+    for (const Index tap : source.taps) form.push_back(tap);
+    auto packed = std::make_shared<GemmWeights>();
+    packed->matrix =
+        *pack_once<PackedMatrix>(weights.first(1), form, PackedMatrix::bytes_for(kernels, source), [&] {
+          PackedMatrix matrix;
+          matrix.reshape(kernels, stores, source, allocator);
+          matrix.pack(source, weights[0]);
+          return matrix;
+        });
+    if (PackingScope* const scope = PackingScope::current())
+      scope->charge(packed->matrix.padded_columns() * 2 * Index{sizeof(Index)});
+    packed->clear_biases(source);
+    packed->take_bias(source, weights[0], weights[1]);
+    return packed;
+  }
+
+ private:
+  static const PanelKernels& panel_kernels(const GemmKernels& kernels, bool sums) {
+    const bool stores_sums = !is_float(kernels.input) && (sums || kernels.finished[0] == nullptr);
+    return stores_sums ? kernels.sums : kernels.finished;
+  }
+
+  void clear_biases(const MatrixSource& source) {
+    first_output = source.first_output;
+    is_float(matrix.kernels().input) ? float_biases.assign(matrix.padded_columns(), 0)
+                                     : integer_biases.assign(matrix.padded_columns(), 0);
+  }
+
+  void take_bias(const MatrixSource& source, const AnyConstView& weights, const AnyConstView& bias) {
     quantization = weights.quantization();
     if (!bias.info().present()) return;
     visit_type<FloatTypes::With<std::int32_t, std::int64_t>>(bias.type(), [&]<class T>(T) {
@@ -43,15 +79,6 @@ struct GemmWeights {
         std::copy_n(own, source.outputs, float_biases.begin());
       }
     });
-  }
-
-  static std::shared_ptr<const GemmWeights> make(const GemmKernels& kernels, const MatrixSource& source,
-                                                 Weights weights, bool sums,
-                                                 const std::shared_ptr<Allocator>& allocator) {
-    auto packed = std::make_shared<GemmWeights>();
-    packed->reshape(kernels, source, sums, allocator);
-    packed->pack(source, weights[0], weights[1]);
-    return packed;
   }
 };
 

@@ -13,6 +13,7 @@
 #include "weft/detail/cpu/copy/transpose.hpp"
 #include "weft/detail/cpu/gemm/panel_job.hpp"
 #include "weft/detail/families/gemm/convolution.hpp"
+#include "weft/detail/operator/packing_scope.hpp"
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
 
@@ -26,7 +27,8 @@ struct MatrixSource {
   Index taps_per_stretch = 1;
 };
 
-/// The right-hand matrix of the implicit GEMM, in the panels that a set of micro-kernels reads.
+/// The right-hand matrix of the implicit GEMM, in the panels that a set of micro-kernels reads. Copies share
+/// the panels.
 class PackedMatrix {
  public:
   static constexpr Index most_columns = std::tuple_size_v<PanelKernels> * max_lanes;
@@ -37,6 +39,14 @@ class PackedMatrix {
     int columns = 0;
   };
 
+  /// With one more vector of columns, for the panel of the zero point.
+  static Index bytes_for(const GemmKernels& kernels, const MatrixSource& source) {
+    const Index stretches = std::ssize(source.taps) / source.taps_per_stretch;
+    const Index depth = stretches * round_up(source.taps_per_stretch * source.filter.inputs, kernels.depth);
+    const Index columns = round_up(source.outputs, kernels.lanes) + kernels.lanes;
+    return columns * depth * static_cast<Index>(size_of(kernels.weight));
+  }
+
   /// Sets the size, for results that `panel_kernels` will store. Allocates only to grow.
   void reshape(const GemmKernels& kernels, const PanelKernels& panel_kernels, const MatrixSource& source,
                const std::shared_ptr<Allocator>& allocator) {
@@ -46,8 +56,8 @@ class PackedMatrix {
     stretches_ = std::ssize(source.taps) / source.taps_per_stretch;
     stretch_length_ = source.taps_per_stretch * source.filter.inputs;
     split_into_panels();
-    weights_.reserve(static_cast<std::size_t>((padded_columns() + kernels.lanes) * column_bytes()),
-                     allocator);
+    if (!weights_) weights_ = std::make_shared<Buffer>();
+    weights_->reserve(static_cast<std::size_t>(bytes_for(kernels, source)), allocator);
     column_sums_.resize(columns_);
   }
 
@@ -70,7 +80,7 @@ class PackedMatrix {
 
   /// Writable, for whoever computes the weights in place of packing them.
   std::span<std::byte> weights(const Panel& panel) const {
-    return {weights_.data() + panel.first_column * column_bytes(),
+    return {weights_->data() + panel.first_column * column_bytes(),
             static_cast<std::size_t>(panel.vectors * kernels_->lanes * column_bytes())};
   }
 
@@ -131,6 +141,8 @@ class PackedMatrix {
         }
       }
     }
+    if (PackingScope* const scope = PackingScope::current(); scope != nullptr && filter.input_stride == 1)
+      scope->note_progress(std::ssize(weights(panel)));
   }
 
  private:
@@ -165,7 +177,7 @@ class PackedMatrix {
   int kept_zero_point_ = 0;
   std::vector<Panel> panels_;
   std::vector<Index> column_sums_;
-  Buffer weights_;
+  std::shared_ptr<Buffer> weights_;
 };
 
 }  // namespace weft::inline v1::detail::inline WEFT_FLAGS

@@ -80,8 +80,8 @@ struct IntegerWeights {
       for (const PackedMatrix::Panel& panel : matrix.panels()) {
         matrix.pack_panel<Weight, Depth>(
             source, panel, [=](Index offset, Index /*column*/) { return values[offset] - shift; });
+        sum_columns(matrix, source, panel, values, zero_point);
       }
-      sum_columns(matrix, source, values, zero_point);
     });
     if constexpr (sizeof(Weight) == 1) {
       const int kept = zero_point - shift;
@@ -94,10 +94,10 @@ struct IntegerWeights {
 
  private:
   template <class From>
-  static void sum_columns(PackedMatrix& matrix, const MatrixSource& source, const From* values,
-                          int zero_point) {
+  static void sum_columns(PackedMatrix& matrix, const MatrixSource& source, const PackedMatrix::Panel& panel,
+                          const From* values, int zero_point) {
     const Filter& filter = source.filter;
-    for (Index column = 0; column < matrix.columns(); ++column) {
+    for (Index column = panel.first_column; column < panel.first_column + panel.columns; ++column) {
       Index sum = -zero_point * std::ssize(source.taps) * filter.inputs;
       for (const Index tap : source.taps)
         sum += sum_bytes(values + filter.offset(source.first_output + column, tap, 0), filter.inputs,

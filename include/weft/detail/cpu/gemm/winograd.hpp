@@ -115,17 +115,19 @@ class Winograd final : public ConvolutionShortcut {
   /// The 16 matrices, as the stretches of one. Its panels have the columns of the filter's.
   std::shared_ptr<const GemmWeights> transform_filter(const PackedMatrix& filter) const {
     const std::array<Index, points> stretches{};
-    auto weights = std::make_shared<GemmWeights>();
-    weights->reshape(filter.kernels(),
-                     {Filter::outputs_first(outputs_, {1, 4, 4}, inputs_), 0, outputs_, stretches}, false,
-                     cpu_.allocator());
-    const auto transform = WEFT_FOR_TARGET(features_of(cpu_), winograd_filter<float>);
-    for (const PackedMatrix::Panel& panel : filter.panels()) {
-      transform(reinterpret_cast<const float*>(filter.weights(panel).data()),
-                reinterpret_cast<float*>(weights->matrix.weights(panel).data()),
-                inputs_ * panel.vectors * filter.kernels().lanes);
-    }
-    return weights;
+    const MatrixSource source{Filter::outputs_first(outputs_, {1, 4, 4}, inputs_), 0, outputs_, stretches};
+    const std::array form{identity_of(filter.weights(filter.panels()[0]).data())};
+    return pack_once<GemmWeights>({}, form, PackedMatrix::bytes_for(filter.kernels(), source), [&] {
+      GemmWeights weights;
+      weights.reshape(filter.kernels(), source, false, cpu_.allocator());
+      const auto transform = WEFT_FOR_TARGET(features_of(cpu_), winograd_filter<float>);
+      for (const PackedMatrix::Panel& panel : filter.panels()) {
+        transform(reinterpret_cast<const float*>(filter.weights(panel).data()),
+                  reinterpret_cast<float*>(weights.matrix.weights(panel).data()),
+                  inputs_ * panel.vectors * filter.kernels().lanes);
+      }
+      return weights;
+    });
   }
 
   /// The pixels of a square whose corner is `shift` before a tile's. Those outside are `outside`.

@@ -123,15 +123,31 @@ class CpuKernel {
   /// The gates of this many units take a few microseconds.
   static constexpr Index units_per_task = 2048;
 
+  /// The gates' matrices are stacked before they are packed, so layers share them by the weights that they
+  /// came from.
+  static BiasedMatrix<Sum> shared_matrix(Weights weights, Index which,
+                                         FunctionRef<BiasedMatrix<Sum>()> make) {
+    return *pack_once<BiasedMatrix<Sum>>(weights, std::array{which, static_cast<Index>(data_type_of<T>)}, 0,
+                                         make);
+  }
+
   CpuKernel(const Cpu& cpu, Weights weights, const LstmOptions& options, const Cell& cell)
       : cpu_(cpu),
         weight_infos_(infos_of(weights)),
-        input_(
-            cpu, stacked_matrix(weights, cell, input_weights),
-            cell.normalized ? std::vector<Sum>(cell.width()) : stacked_values<Sum>(weights, cell, gate_bias),
-            data_type_of<T>),
-        recurrent_(cpu, stacked_matrix(weights, cell, recurrent_weights), std::vector<Sum>(cell.width()),
-                   data_type_of<T>),
+        input_(shared_matrix(weights, 0,
+                             [&] {
+                               std::vector<Sum> bias = cell.normalized
+                                                           ? std::vector<Sum>(cell.width())
+                                                           : stacked_values<Sum>(weights, cell, gate_bias);
+                               return BiasedMatrix<Sum>(cpu, stacked_matrix(weights, cell, input_weights),
+                                                        std::move(bias), data_type_of<T>);
+                             })),
+        recurrent_(shared_matrix(weights, 1,
+                                 [&] {
+                                   return BiasedMatrix<Sum>(cpu,
+                                                            stacked_matrix(weights, cell, recurrent_weights),
+                                                            std::vector<Sum>(cell.width()), data_type_of<T>);
+                                 })),
         bias_(with_slack(stacked_values<Value>(weights, cell, gate_bias))),
         peephole_(with_slack(stacked_values<Value>(weights, cell, peephole_weights))),
         norm_(with_slack(stacked_values<Value>(weights, cell, norm_weights))),

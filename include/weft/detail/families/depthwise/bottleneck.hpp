@@ -9,8 +9,8 @@
 namespace weft::inline v1::detail {
 
 /// The block of MobileNets: an optional 1x1 Conv2d, a DepthwiseConv2d, a 1x1 Conv2d and an optional Add.
-/// The inputs are the block's and, with `add`, a residual of the output's shape. The weights are the three
-/// convolutions' weights and biases in turn; the first two are absent without `expand`.
+/// The inputs are the block's and, with `add`, a residual, as for `ResidualConv2dParams`. The weights are the
+/// three convolutions' weights and biases in turn; the first two are absent without `expand`.
 struct BottleneckParams {
   std::optional<Conv2dParams> expand{};
   /// That of the result of `expand`.
@@ -73,11 +73,9 @@ struct Definition<BottleneckParams> : Defaults<"Bottleneck"> {
 
   static Shape output_shape(const BottleneckParams& params, const Operands& operands) {
     const std::size_t expected = params.add ? 2 : 1;
-    require(operands.inputs.size() == expected, "found ", operands.inputs.size(), " inputs, expected ",
+    require(operands.inputs.size() <= expected, "found ", operands.inputs.size(), " inputs, expected ",
             expected);
-    const Shape output = tensors(params, operands).output;
-    if (params.add) require.shape(operands.inputs[1], "the residual", output);
-    return output;
+    return with_residual_shape(require, tensors(params, operands).output, operands.inputs);
   }
 
   static Index macs(const BottleneckParams& params, const Operands& operands, Infos outputs) {
@@ -92,7 +90,8 @@ struct Definition<BottleneckParams> : Defaults<"Bottleneck"> {
     flow = reference_stage(params.depthwise, flow, call.weights.subspan(2, 2), params.filtered);
     flow = reference_stage(params.project, flow, call.weights.last(2),
                            params.add ? params.add->convolved : call.outputs[0].quantization());
-    if (params.add) return reference_residual(params.add->activation, flow, call.inputs[1], call.outputs[0]);
+    if (call.inputs.size() > 1)
+      return reference_residual(params.add->activation, flow, call.inputs[1], call.outputs[0]);
     copy_view(flow, call.outputs[0]);
   }
 };

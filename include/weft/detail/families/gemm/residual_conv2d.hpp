@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "weft/detail/families/map/broadcast.hpp"
 #include "weft/ops/conv2d.hpp"
 
 namespace weft::inline v1::detail {
@@ -13,7 +14,8 @@ struct ResidualAdd {
   Clamp activation{};
 };
 
-/// Conv2d, then Add. The inputs are the convolution's and a residual of the output's shape.
+/// Conv2d, then Add. The inputs are the convolution's and a residual. A kernel takes only a residual of the
+/// output's shape, or none, and then stops before the Add. See `ResidualKernel`.
 struct ResidualConv2dParams {
   Conv2dParams conv{};
   ResidualAdd add{};
@@ -45,6 +47,12 @@ inline void reference_residual(const Clamp& activation, const AnyConstView& conv
   }
 }
 
+/// The shape of a convolution's result once the second of the inputs, if there is one, has been added.
+inline Shape with_residual_shape(const Checker& require, const Shape& convolved, Infos inputs) {
+  if (inputs.size() == 1 || inputs[1].shape == convolved) return convolved;
+  return broadcast_shape(require, std::array{TensorInfo{inputs[1].type, convolved}, inputs[1]});
+}
+
 using FusedTypes = TypeList<float, half, std::int8_t, std::uint8_t>;
 
 template <>
@@ -64,8 +72,7 @@ struct Definition<ResidualConv2dParams> : Defaults<"ResidualConv2d"> {
   }
 
   static Shape output_shape(const ResidualConv2dParams& params, const Operands& operands) {
-    require.shape(operands.inputs[1], "the residual", Conv::output_shape(params.conv, operands));
-    return operands.inputs[1].shape;
+    return with_residual_shape(require, Conv::output_shape(params.conv, operands), operands.inputs);
   }
 
   static Index macs(const ResidualConv2dParams& params, const Operands& operands, Infos outputs) {
@@ -75,6 +82,7 @@ struct Definition<ResidualConv2dParams> : Defaults<"ResidualConv2d"> {
   static void reference(const ResidualConv2dParams& params, const ReferenceCall& call) {
     const AnyTensor convolved =
         reference_stage(params.conv, call.inputs[0], call.weights, params.add.convolved);
+    if (call.inputs.size() == 1) return copy_view(convolved, call.outputs[0]);
     reference_residual(params.add.activation, convolved, call.inputs[1], call.outputs[0]);
   }
 };

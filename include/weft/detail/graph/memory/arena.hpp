@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <random>
@@ -18,9 +19,15 @@
 
 namespace weft::inline v1::detail {
 
+/// Pairs of blocks that are alive together, the lower one first, in an order in which every block is settled
+/// before any that lies on it. Blocks of any other sizes can be stacked in the same way, in linear time.
+using Stacking = std::vector<std::pair<int, int>>;
+
 struct ArenaLayout {
   std::vector<std::size_t> offsets{};
   std::size_t bytes = 0;
+  /// Null for a very wide graph.
+  std::shared_ptr<const Stacking> stacking{};
 };
 
 /// The positions of the keys, from that of the least.
@@ -48,11 +55,16 @@ void sweep(const std::vector<Lifetime>& blocks, const Start& start, const End& e
 
 /// The largest sum of blocks alive at once, which no layout can beat.
 inline std::size_t peak_bytes(const std::vector<Lifetime>& blocks) {
+  int steps = 0;
+  for (const Lifetime& block : blocks) steps = std::max(steps, block.last + 1);
+  std::vector<std::size_t> changes(steps + 1);
+  for (const Lifetime& block : blocks) {
+    changes[block.first] += block.bytes;
+    changes[block.last + 1] -= block.bytes;
+  }
   std::size_t sum = 0;
   std::size_t peak = 0;
-  sweep(
-      blocks, [&](int block, const auto& /*alive*/) { peak = std::max(peak, sum += blocks[block].bytes); },
-      [&](int block) { sum -= blocks[block].bytes; });
+  for (const std::size_t change : changes) peak = std::max(peak, sum += change);
   return peak;
 }
 
@@ -116,6 +128,29 @@ inline ArenaLayout reuse_holes(const std::vector<Lifetime>& blocks) {
   return layout;
 }
 
+inline Stacking stacking_of(const ArenaLayout& layout, const std::vector<std::vector<int>>& rivals) {
+  std::vector<bool> is_lower(rivals.size());
+  Stacking stacking;
+  for (const int block : ascending({layout.offsets.begin(), layout.offsets.end()})) {
+    for (const int rival : rivals[block]) {
+      if (is_lower[rival]) stacking.emplace_back(rival, block);
+    }
+    is_lower[block] = true;
+  }
+  return stacking;
+}
+
+/// Lays out blocks that have the lifetimes of an earlier layout's, and other sizes.
+inline ArenaLayout restack(const std::vector<Lifetime>& blocks,
+                           const std::shared_ptr<const Stacking>& stacking) {
+  ArenaLayout layout{.offsets = std::vector<std::size_t>(blocks.size()), .stacking = stacking};
+  for (const auto& [lower, upper] : *stacking)
+    layout.offsets[upper] = std::max(layout.offsets[upper], layout.offsets[lower] + blocks[lower].bytes);
+  for (std::size_t block = 0; block < blocks.size(); ++block)
+    layout.bytes = std::max(layout.bytes, layout.offsets[block] + blocks[block].bytes);
+  return layout;
+}
+
 inline ArenaLayout lay_out(const std::vector<Lifetime>& blocks) {
   constexpr std::size_t least_tries = 16;
   constexpr std::size_t most_placements = 4096;  // about a millisecond
@@ -137,6 +172,7 @@ inline ArenaLayout lay_out(const std::vector<Lifetime>& blocks) {
     }
     if (layout.bytes < best.bytes) best = std::move(layout);
   }
+  best.stacking = std::make_shared<const Stacking>(stacking_of(best, *rivals));
   return best;
 }
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "weft/detail/graph/schedule.hpp"
+#include "weft/detail/graph/stage.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -21,30 +21,42 @@ struct Place {
   std::size_t offset = 0;
 };
 
-/// Groups a schedule's tensors into blocks of memory. Each starts as a block of its own. A rule may put one
+/// Groups a stage's tensors into blocks of memory. Each starts as a block of its own. A rule may put one
 /// block inside another, which then lives as long as both did, and skip the step that would have made the
 /// copy.
 class Placement {
  public:
-  Placement(const Schedule& schedule, Infos infos)
-      : schedule_(schedule), infos_(infos), skipped_(schedule.steps.size()) {
-    const auto end = static_cast<int>(schedule.steps.size());
-    for (int tensor = 0; tensor < std::ssize(infos); ++tensor) {
-      parents_.push_back({tensor, 0});
-      lifetimes_.push_back({infos[tensor].bytes(), 0, 0});
+  Placement(const Stage& stage, const StageShapes& shapes)
+      : stage_(stage),
+        shapes_(shapes),
+        parents_(stage.tensors.size()),
+        lifetimes_(stage.tensors.size()),
+        skipped_(stage.steps.size()) {
+    const auto end = static_cast<int>(stage.steps.size());
+    for (int tensor = 0; tensor < std::ssize(parents_); ++tensor) {
+      parents_[tensor].block = tensor;
+      lifetimes_[tensor].bytes = info(tensor).bytes();
     }
     for (int position = 0; position < end; ++position) {
-      for (const int tensor : schedule.steps[position].inputs) lifetimes_[tensor].last = position;
-      for (const int tensor : schedule.steps[position].outputs) {
-        lifetimes_[tensor].first = lifetimes_[tensor].last = position;
+      const Step& step = stage.steps[position];
+      skipped_[position] = !step.happens_in_runs();
+      if (skipped_[position]) continue;
+      for (const int tensor : step.inputs) lifetimes_[tensor].last = position;
+      for (const int tensor : step.outputs) {
+        lifetimes_[tensor].first = position;
+        lifetimes_[tensor].last = step.kind == Step::Kind::output ? end : position;
       }
     }
-    for (const int tensor : schedule.outputs) lifetimes_[tensor].last = end;
   }
 
-  const Schedule& schedule() const { return schedule_; }
-  Infos infos() const { return infos_; }
-  const TensorInfo& info(int tensor) const { return infos_[tensor]; }
+  const Stage& stage() const { return stage_; }
+  Infos infos() const { return shapes_.infos; }
+  const TensorInfo& info(int tensor) const { return shapes_.infos[tensor]; }
+
+  /// What a step computes. Null for one that only copies, or whose shapes are guessed.
+  const Operation* operation(int step) const {
+    return stage_.steps[step].kind == Step::Kind::operation ? shapes_.operations[step] : nullptr;
+  }
 
   Place place(int tensor) const {
     Place found{tensor, 0};
@@ -58,7 +70,7 @@ class Placement {
 
   /// Of a tensor's block.
   const Lifetime& lifetime(int tensor) const { return lifetimes_[place(tensor).block]; }
-  ScheduledTensor::Role role(int tensor) const { return schedule_.tensors[place(tensor).block].role; }
+  ScheduledTensor::Role role(int tensor) const { return stage_.tensors[place(tensor).block].role; }
 
   /// Whether a tensor is the whole of a block that may move.
   bool is_movable(int tensor) const {
@@ -76,14 +88,14 @@ class Placement {
   }
 
   void skip(int step) { skipped_[step] = true; }
-  const std::vector<bool>& skipped() const { return skipped_; }
+  const std::vector<char>& skipped() const { return skipped_; }
 
  private:
-  const Schedule& schedule_;
-  Infos infos_;
+  const Stage& stage_;
+  const StageShapes& shapes_;
   mutable std::vector<Place> parents_;
   std::vector<Lifetime> lifetimes_;
-  std::vector<bool> skipped_;
+  std::vector<char> skipped_;
 };
 
 }  // namespace weft::inline v1::detail

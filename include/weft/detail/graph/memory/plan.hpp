@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
+#include <memory>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -13,30 +16,49 @@
 
 namespace weft::inline v1::detail {
 
-/// Where each tensor of a schedule lies, for one set of input shapes.
+/// How far tensors share memory. Each level adds rules to the one before.
+enum class Sharing : std::uint8_t { none, reshapes, in_place, joins };
+
+/// Where each tensor of a stage lies, for one set of shapes.
 struct MemoryPlan {
+  struct Arena {
+    std::size_t blocks = 0;
+    std::size_t bytes = 0;
+    /// The largest sum of its blocks alive at once.
+    std::size_t peak = 0;
+    std::shared_ptr<const Stacking> stacking{};
+  };
+
+  Sharing sharing = Sharing::none;
   /// By tensor.
-  std::vector<TensorInfo> infos{};
   std::vector<Place> places{};
   /// By block, for those in an arena.
   std::vector<std::size_t> arena_offsets{};
   /// By step.
-  std::vector<bool> skipped{};
+  std::vector<char> skipped{};
   /// By space.
-  std::vector<std::size_t> arenas{};
+  std::vector<Arena> arenas{};
   /// The largest sum of tensors alive at once, with each counted in whole cache lines and no more shared than
-  /// a reshape's.
+  /// a reshape's. Only `plan_memory` sets it.
   std::size_t live_bytes = 0;
 
-  std::size_t arena_bytes() const { return std::accumulate(arenas.begin(), arenas.end(), std::size_t{0}); }
+  std::size_t arena_bytes() const {
+    std::size_t sum = 0;
+    for (const Arena& arena : arenas) sum += arena.bytes;
+    return sum;
+  }
 };
 
-using SharingRule = void (*)(Placement&, int step);
+/// How much larger than it need be an arena may be.
+inline constexpr double tolerated_growth = 1.1;
 
-inline Placement place_tensors(const Schedule& schedule, Infos infos, const std::vector<SharingRule>& rules) {
-  Placement placement(schedule, infos);
-  for (int step = 0; step < std::ssize(schedule.steps) && schedule.options.optimize; ++step) {
-    for (const SharingRule rule : rules) rule(placement, step);
+inline Placement place_tensors(const Stage& stage, const StageShapes& shapes, Sharing sharing) {
+  Placement placement(stage, shapes);
+  for (int step = 0; step < std::ssize(stage.steps); ++step) {
+    if (sharing >= Sharing::reshapes) alias_reshape(placement, step);
+    if (sharing >= Sharing::in_place) run_in_place(placement, step);
+    if (sharing >= Sharing::joins) write_into_concatenation(placement, step);
+    if (sharing >= Sharing::joins) read_from_split(placement, step);
   }
   return placement;
 }
@@ -47,7 +69,9 @@ struct ArenaBlocks {
   std::vector<Lifetime> lifetimes;
 
   ArenaBlocks(const Placement& placement, int space) {
-    const std::vector<ScheduledTensor>& tensors = placement.schedule().tensors;
+    const std::vector<ScheduledTensor>& tensors = placement.stage().tensors;
+    ids.reserve(tensors.size());
+    lifetimes.reserve(tensors.size());
     for (int id = 0; id < std::ssize(tensors); ++id) {
       if (tensors[id].space != space || !tensors[id].in_arena() || placement.place(id).block != id) continue;
       ids.push_back(id);
@@ -57,53 +81,80 @@ struct ArenaBlocks {
   }
 };
 
-inline MemoryPlan lay_out(const Placement& placement) {
-  const Schedule& schedule = placement.schedule();
-  MemoryPlan plan{.arena_offsets = std::vector<std::size_t>(schedule.tensors.size()),
+/// `arrange(lifetimes, space)` lays out the blocks of one arena.
+inline MemoryPlan lay_out(const Placement& placement, Sharing sharing, std::size_t spaces,
+                          FunctionRef<ArenaLayout(const std::vector<Lifetime>&, int)> arrange) {
+  const std::size_t tensors = placement.stage().tensors.size();
+  MemoryPlan plan{.sharing = sharing,
+                  .places = std::vector<Place>(tensors),
+                  .arena_offsets = std::vector<std::size_t>(tensors),
                   .skipped = placement.skipped()};
-  for (int tensor = 0; tensor < std::ssize(schedule.tensors); ++tensor)
-    plan.places.push_back(placement.place(tensor));
-  for (int space = 0; space < std::ssize(schedule.spaces); ++space) {
+  for (int tensor = 0; Place & place : plan.places) place = placement.place(tensor++);
+  for (int space = 0; space < static_cast<int>(spaces); ++space) {
     const ArenaBlocks blocks(placement, space);
-    const ArenaLayout layout = lay_out(blocks.lifetimes);
-    for (std::size_t index = 0; index < blocks.ids.size(); ++index) {
+    const ArenaLayout layout = arrange(blocks.lifetimes, space);
+    for (std::size_t index = 0; index < blocks.ids.size(); ++index)
       plan.arena_offsets[blocks.ids[index]] = layout.offsets[index];
-    }
-    plan.arenas.push_back(layout.bytes);
+    plan.arenas.push_back({blocks.ids.size(), layout.bytes, peak_bytes(blocks.lifetimes), layout.stacking});
   }
   return plan;
 }
 
-inline void check_arena_limit(const Schedule& schedule, const MemoryPlan& plan) {
-  std::uint64_t bytes = plan.arena_bytes();
-  for (const int variable : schedule.variables) bytes += plan.infos[variable].bytes();
+inline void check_arena_limit(std::uint64_t bytes) {
   require<ResourceError>(bytes <= limits().arena_bytes, "the network needs ", bytes,
                          " bytes for its tensors, past the arena limit of ", limits().arena_bytes);
 }
 
-/// Plans for the shapes of `graph`, which is the schedule's or a resized copy. Sharing memory saves copies,
-/// but makes a block live as long as all of its tenants, so it is given up where the arena would pay for it.
-inline MemoryPlan plan_memory(const Schedule& schedule, const Graph& graph) {
-  constexpr double tolerated_growth = 1.1;
-  std::vector<TensorInfo> infos;
-  for (const ScheduledTensor& tensor : schedule.tensors) infos.push_back(graph.info(tensor.value));
-  const Placement plain = place_tensors(schedule, infos, {alias_reshape});
-  std::size_t live_bytes = 0;
-  for (int space = 0; space < std::ssize(schedule.spaces); ++space) {
-    live_bytes += peak_bytes(ArenaBlocks(plain, space).lifetimes);
-  }
-  MemoryPlan plan = lay_out(place_tensors(
-      schedule, infos, {alias_reshape, run_in_place, write_into_concatenation, read_from_split}));
-  const auto try_instead = [&](const std::vector<SharingRule>& rules) {
-    if (static_cast<double>(plan.arena_bytes()) <= tolerated_growth * static_cast<double>(live_bytes)) return;
-    MemoryPlan other = lay_out(place_tensors(schedule, infos, rules));
-    if (other.arena_bytes() < plan.arena_bytes()) plan = std::move(other);
+/// Sharing memory saves copies, but makes a block live as long as all of its tenants, so it is given up where
+/// the arena would pay for it.
+inline MemoryPlan plan_memory(const Stage& stage, const StageShapes& shapes, std::size_t spaces,
+                              bool shares) {
+  const auto plan_with = [&](Sharing sharing) {
+    return lay_out(place_tensors(stage, shapes, sharing), sharing, spaces,
+                   [](const std::vector<Lifetime>& blocks, int /*space*/) { return lay_out(blocks); });
   };
-  try_instead({alias_reshape, run_in_place});
-  try_instead({alias_reshape});
-  plan.infos = std::move(infos);
+  const Placement plain = place_tensors(stage, shapes, shares ? Sharing::reshapes : Sharing::none);
+  std::size_t live_bytes = 0;
+  for (int space = 0; space < static_cast<int>(spaces); ++space)
+    live_bytes += peak_bytes(ArenaBlocks(plain, space).lifetimes);
+
+  MemoryPlan plan = plan_with(shares ? Sharing::joins : Sharing::none);
+  for (const Sharing less : {Sharing::in_place, Sharing::reshapes}) {
+    if (!shares ||
+        static_cast<double>(plan.arena_bytes()) <= tolerated_growth * static_cast<double>(live_bytes))
+      break;
+    MemoryPlan other = plan_with(less);
+    if (other.arena_bytes() < plan.arena_bytes()) plan = std::move(other);
+  }
   plan.live_bytes = live_bytes;
-  check_arena_limit(schedule, plan);
+  return plan;
+}
+
+/// The quick way to plan for new shapes: stacks the blocks as a `model` for other shapes did. That serves if
+/// the same tensors share memory, and each arena is nearly as tight as the model's or fits what there is
+/// already.
+inline std::optional<MemoryPlan> adapt_memory_plan(const MemoryPlan& model, const Stage& stage,
+                                                   const StageShapes& shapes,
+                                                   std::span<const Storage> arenas) {
+  const Placement placement = place_tensors(stage, shapes, model.sharing);
+  const auto is_stacked = [](const MemoryPlan::Arena& arena) { return arena.stacking != nullptr; };
+  if (placement.skipped() != model.skipped ||
+      !std::all_of(model.arenas.begin(), model.arenas.end(), is_stacked))
+    return std::nullopt;
+  for (int tensor = 0; tensor < std::ssize(model.places); ++tensor) {
+    if (placement.place(tensor).block != model.places[tensor].block) return std::nullopt;
+  }
+  MemoryPlan plan =
+      lay_out(placement, model.sharing, arenas.size(), [&](const std::vector<Lifetime>& blocks, int space) {
+        return restack(blocks, model.arenas[space].stacking);
+      });
+  const auto looseness = [](const MemoryPlan::Arena& arena) {
+    return static_cast<double>(arena.bytes + 1) / static_cast<double>(arena.peak + 1);
+  };
+  for (std::size_t space = 0; space < arenas.size(); ++space) {
+    const bool is_tight = looseness(plan.arenas[space]) <= tolerated_growth * looseness(model.arenas[space]);
+    if (!is_tight && plan.arenas[space].bytes > arenas[space].capacity()) return std::nullopt;
+  }
   return plan;
 }
 

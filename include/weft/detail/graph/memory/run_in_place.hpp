@@ -8,9 +8,10 @@ namespace weft::inline v1::detail {
 
 /// Lets an elementwise operation write over an input that nothing reads later, which is still in the cache.
 inline void run_in_place(Placement& placement, int position) {
-  const Step& step = placement.schedule().steps[position];
-  if (step.kind != Step::Kind::operation || step.outputs.size() != 1) return;
-  if (!Validator(*placement.schedule().graph.layer(step.layer).operation).rules().in_place) return;
+  const Step& step = placement.stage().steps[position];
+  const Operation* const operation = placement.operation(position);
+  if (operation == nullptr || !Validator(*operation).rules().in_place) return;
+  if (step.outputs.size() != 1 || !placement.is_movable(step.outputs[0])) return;
   const TensorInfo& output = placement.info(step.outputs[0]);
   const auto matches_output = [&](int tensor) {
     return placement.info(tensor).shape == output.shape && placement.info(tensor).bytes() == output.bytes();

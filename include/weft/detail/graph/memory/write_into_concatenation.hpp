@@ -18,19 +18,19 @@ namespace weft::inline v1::detail {
 /// If a step is one of these operators, and each of its `pieces` is one unbroken stretch of its `whole`
 /// tensor: the bytes at which they start. Otherwise nothing.
 template <class... Params>
-std::vector<std::size_t> stretches(const Placement& placement, const Step& step,
-                                   const std::vector<int>& pieces) {
+std::vector<std::size_t> stretches(const Placement& placement, int position, const std::vector<int>& pieces) {
   constexpr std::size_t device_alignment = 16;  // of the widest vector load
   std::vector<std::size_t> offsets;
-  if (step.kind != Step::Kind::operation) return offsets;
-  visit_params<Params...>(placement.schedule().graph.layer(step.layer), [&]<class P>(const P& params) {
+  if (placement.operation(position) == nullptr) return offsets;
+  const Step& step = placement.stage().steps[position];
+  visit_params<Params...>(*placement.operation(position), [&]<class P>(const P& params) {
     const std::vector<TensorInfo> inputs = select(placement.infos(), step.inputs);
     const std::vector<TensorInfo> outputs = select(placement.infos(), step.outputs);
     const auto differs = [&](const TensorInfo& info) { return info.quantization != outputs[0].quantization; };
     if (outputs[0].bytes() == 0 || std::any_of(inputs.begin(), inputs.end(), differs)) return;
     MoveList moves;
     Definition<P>::describe(params, inputs, outputs, moves);
-    const bool on_host = placement.schedule().tensors[step.outputs[0]].space == host_space;
+    const bool on_host = placement.stage().tensors[step.outputs[0]].space == host_space;
     for (const Move& move : moves.moves()) {
       const StridedCopy::Axis& axis = move.copy.axes[0];
       const bool unbroken =
@@ -45,8 +45,9 @@ std::vector<std::size_t> stretches(const Placement& placement, const Step& step,
 
 /// Has the layers before a Concat or a Stack write straight into its output.
 inline void write_into_concatenation(Placement& placement, int position) {
-  const Step& step = placement.schedule().steps[position];
-  const std::vector<std::size_t> offsets = stretches<ConcatParams, StackParams>(placement, step, step.inputs);
+  const Step& step = placement.stage().steps[position];
+  const std::vector<std::size_t> offsets =
+      stretches<ConcatParams, StackParams>(placement, position, step.inputs);
   if (offsets.empty()) return;
   std::set<int> blocks;
   for (const int input : step.inputs) {
@@ -60,13 +61,15 @@ inline void write_into_concatenation(Placement& placement, int position) {
 
 /// The reverse: the layers after a Splitter or a slice read straight from its input.
 inline void read_from_split(Placement& placement, int position) {
-  const Step& step = placement.schedule().steps[position];
+  const Step& step = placement.stage().steps[position];
   const std::vector<std::size_t> offsets =
-      stretches<SplitterParams, SliceParams, StridedSliceParams>(placement, step, step.outputs);
+      stretches<SplitterParams, SliceParams, StridedSliceParams>(placement, position, step.outputs);
+  const auto is_movable = [&](int piece) { return placement.is_movable(piece); };
+  if (offsets.empty() || !std::all_of(step.outputs.begin(), step.outputs.end(), is_movable)) return;
   for (std::size_t piece = 0; piece < offsets.size(); ++piece) {
     placement.put(step.outputs[piece], step.inputs[0], offsets[piece]);
   }
-  if (!offsets.empty()) placement.skip(position);
+  placement.skip(position);
 }
 
 }  // namespace weft::inline v1::detail

@@ -31,11 +31,13 @@ inline std::vector<Value> scaled_inputs(Rewriter& rewriter, const Layer& convolu
           rewriter.graph().constant(Tensor<float>::from({shape[axis]}, affine.shift))};
 }
 
-/// Folds a BatchNormalization into the filter and the bias of the float convolution before it.
+/// Absorbs a BatchNormalization into the filter and the bias of the float convolution before it.
 inline void absorb_batch_normalization(Rewriter& rewriter, LayerId id) {
   const Layer& layer = rewriter.layer(id);
   const auto* const normalization = layer.get_if<BatchNormalizationParams>();
-  if (!normalization || !is_float(layer.outputs[0].type) || !rewriter.has_one_reader(layer.inputs[0])) return;
+  if (!normalization || layer.facts.is_guessed || !is_float(layer.outputs[0].type) ||
+      !rewriter.has_one_reader(layer.inputs[0]))
+    return;
   const Layer& convolution = rewriter.producer(layer.inputs[0]);
   const auto has_constant_weights = [&](const Layer& weighted) {
     return std::all_of(weighted.inputs.begin() + 1, weighted.inputs.end(),
@@ -50,11 +52,19 @@ inline void absorb_batch_normalization(Rewriter& rewriter, LayerId id) {
         !is_float(filter.type) || !has_constant_weights(layer) || !has_constant_weights(convolution)) {
       return;
     }
+    // A filter that other layers share would be stored once more for each.
+    const Value shared = convolution.inputs[filter_slot];
+    const std::size_t bytes = filter.shape.size() * sizeof(float);
+    const Filter form = Definition<Params>::filter(params, filter.shape);
+    if (!rewriter.has_one_reader(shared) || !rewriter.budget().can_spare(bytes) ||
+        rewriter.graph().info(layer.inputs[1]).shape.size() != form.outputs)
+      return;
+    rewriter.budget().charge(bytes);
     std::vector<AnyConstView> statistics;
     for (const Value weight : std::span(layer.inputs).subspan(1))
       statistics.push_back(constant_view(rewriter.producer(weight)));
     const std::vector<Value> inputs =
-        scaled_inputs(rewriter, convolution, Definition<Params>::filter(params, filter.shape).output_axis,
+        scaled_inputs(rewriter, convolution, form.output_axis,
                       Definition<BatchNormalizationParams>::affine(*normalization, statistics));
     params.activation = normalization->activation;
     rewriter.rewrite(id, params, inputs, {layer.inputs[0].layer});

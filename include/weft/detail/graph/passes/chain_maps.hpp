@@ -13,7 +13,8 @@ inline void chain_maps(Rewriter& rewriter, LayerId id) {
   constexpr std::size_t longest = 16;
   const Graph& graph = rewriter.graph();
   const auto can_link = [&](const Layer& layer) {
-    return layer.operation && is_map(*layer.operation) && is_float(layer.outputs[0].type);
+    return layer.operation && !layer.is_sized() && is_map(*layer.operation) &&
+           is_float(layer.outputs[0].type);
   };
   const Layer& last = graph.layer(id);
   if (!can_link(last)) return;

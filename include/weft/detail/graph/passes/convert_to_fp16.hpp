@@ -31,7 +31,7 @@ inline void convert_to_fp16(Rewriter& rewriter) {
   std::map<std::pair<LayerId, int>, Value> narrowed;
   for (const LayerId id : graph.topological_order()) {
     const Layer& layer = graph.layer(id);
-    if (!layer.operation || layer.get_if<CustomParams>()) continue;
+    if (!layer.operation || is_hosted(layer) || layer.get_if<CustomParams>()) continue;
     LayerSignature signature = signature_of(graph, layer);
     narrow_floats(signature.outputs);
     if (!narrow_floats(signature.inputs) || !(is_reshape(layer) || rewriter.stays_with(signature, {id})))

@@ -34,7 +34,8 @@ inline void dilate_convolution(Rewriter& rewriter, LayerId id) {
       if (params.pads.before[axis] < 0 || params.pads.after[axis] < 0) return;
     }
     if (layer.outputs[0].bytes() == 0 || rewriter.graph().info(first.inputs[0]).bytes() == 0) return;
-    rewriter.rewrite(id, params, with_input(convolution, first.inputs[0]), {layer.inputs[0].layer});
+    if (rewriter.rewrite(id, params, with_input(convolution, first.inputs[0]), {layer.inputs[0].layer}))
+      rewriter.drop_demands();
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "weft/detail/families/depthwise/bottleneck.hpp"
 #include "weft/detail/families/gemm/residual_conv2d.hpp"
+#include "weft/detail/graph/layer_kernels.hpp"
 #include "weft/detail/graph/passes/rewriter.hpp"
 #include "weft/ops/add.hpp"
 
@@ -37,7 +38,7 @@ inline void fuse_residual_add(Rewriter& rewriter, LayerId id) {
     const Layer& convolution = rewriter.producer(convolved);
     const std::optional<Operation> fused =
         with_residual(convolution, {graph.info(convolved).quantization, add->activation});
-    if (!fused) continue;
+    if (!fused || has_computed_weights(graph, convolution)) continue;
     std::vector<Value> inputs = convolution.inputs;
     inputs.insert(inputs.begin() + 1, residual);
     if (rewriter.rewrite(id, *fused, inputs, {id, convolved.layer})) return;

@@ -17,9 +17,10 @@
 
 namespace weft::inline v1::detail {
 
-WEFT_BODY void optimize(Graph& graph, const Backends& backends, const CompileOptions& options) {
+WEFT_BODY bool optimize(Graph& graph, const Backends& backends, const CompileOptions& options,
+                        WeightBudget& budget) {
   const Span span(SpanLayer::runtime, SpanPhase::compilation, "optimise");
-  Rewriter rewriter(graph, backends, options);
+  Rewriter rewriter(graph, backends, options, budget);
   if (options.optimize) {
     drop_dead_layers(rewriter);
     rewriter.apply({use_half_weights});
@@ -38,6 +39,13 @@ WEFT_BODY void optimize(Graph& graph, const Backends& backends, const CompileOpt
     rewriter.apply({fuse_bottleneck, fuse_residual_add});
     rewriter.apply({chain_maps});
   }
+  // What is planned, and what is free, may have changed downstream of a rewrite.
+  const std::vector<LayerId> operations = graph.layers(LayerKind::operation);
+  const auto has_facts = [&](LayerId id) {
+    return graph.layer(id).facts.is_free || graph.layer(id).facts.is_planned();
+  };
+  if (std::any_of(operations.begin(), operations.end(), has_facts)) graph.validate();
+  return rewriter.has_dropped_demands();
 }
 
 }  // namespace weft::inline v1::detail

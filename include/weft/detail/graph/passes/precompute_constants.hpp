@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -36,36 +37,49 @@ inline std::vector<bool> layers_behind_weights(const Graph& graph, const std::ve
   std::vector<bool> behind(graph.id_limit());
   for (auto id = order.rbegin(); id != order.rend(); ++id) {
     const Layer& layer = graph.layer(*id);
-    for (int slot = behind[*id] ? 0 : layer.first_weight(); slot < std::ssize(layer.inputs); ++slot) {
+    const int end = behind[*id] ? static_cast<int>(layer.inputs.size()) : layer.first_size();
+    for (int slot = behind[*id] ? 0 : layer.first_weight(); slot < end; ++slot) {
       if (layer.inputs[slot]) behind[layer.inputs[slot].layer] = true;
     }
   }
   return behind;
 }
 
-/// A Fill or a Tile may make far more than it reads, and is then better run each time than stored.
-inline bool is_worth_storing(const Graph& graph, const Layer& layer) {
+inline std::uint64_t output_bytes(const Layer& layer) {
+  std::uint64_t bytes = 0;
+  for (const TensorInfo& output : layer.outputs) bytes += is_reshape(layer) ? 0 : output.bytes();
+  return bytes;
+}
+
+/// A Fill, a Tile or a Concat of one tensor with itself may make far more than it reads, and is then better
+/// run each time than stored.
+inline bool is_worth_storing(const Rewriter& rewriter, const Layer& layer) {
   constexpr Index free_elements = 1 << 16;
-  Index budget = free_elements;
-  for (const Value input : layer.inputs) budget += graph.info(input).shape.size();
-  for (const TensorInfo& output : layer.outputs) budget -= output.shape.size();
-  return budget >= 0;
+  Index spare = free_elements;
+  std::set<LayerId> counted;
+  for (const Value input : layer.inputs) {
+    if (counted.insert(input.layer).second) spare += rewriter.graph().info(input).shape.size();
+  }
+  for (const TensorInfo& output : layer.outputs) spare -= output.shape.size();
+  return spare >= 0 && rewriter.budget().can_spare(output_bytes(layer));
 }
 
 inline void precompute_layer(Rewriter& rewriter, LayerId id, const Backends& backends) {
   Graph& graph = rewriter.graph();
   const Layer& layer = graph.layer(id);
-  const int backend = is_reshape(layer) ? 0 : preferred_backend(backends, signature_of(graph, layer));
+  const int backend =
+      is_reshape(layer) || is_hosted(layer) ? 0 : preferred_backend(backends, signature_of(graph, layer));
   if (backend == no_backend) return;
+  rewriter.budget().charge(output_bytes(layer));
   const std::vector<Value> constants = evaluate(graph, id, *backends[backend], rewriter.options());
   rewriter.bypass(id, constants);
   for (const Value constant : constants) rewriter.erase_if_unread(constant.layer);
 }
 
 /// Replaces operations on constants by their results. Weights must be constants, so those behind a weight are
-/// folded even with optimisation off.
+/// computed even with optimisation off.
 inline void precompute_constants(Rewriter& rewriter) {
-  const Graph& graph = rewriter.graph();
+  Graph& graph = rewriter.graph();
   const Backends backends = precomputing_backends(rewriter.backends());
   const std::vector<LayerId> order = graph.topological_order();
   const std::vector<bool> needed = layers_behind_weights(graph, order);
@@ -74,9 +88,12 @@ inline void precompute_constants(Rewriter& rewriter) {
     const Layer& layer = graph.layer(id);
     const bool known = std::all_of(layer.inputs.begin(), layer.inputs.end(),
                                    [&](Value input) { return !input || rewriter.is_constant(input); });
+    if (!known || control_of(layer) != nullptr) continue;
+    // Sizes that were data may have become constants, and the layer's shapes then follow from them.
+    if (layer.facts.is_free) graph.replace(id, *layer.operation, layer.inputs, layer.declared);
     const bool wanted =
-        rewriter.options().optimize && !layer.get_if<CustomParams>() && is_worth_storing(graph, layer);
-    if (known && (needed[id] || wanted)) precompute_layer(rewriter, id, backends);
+        rewriter.options().optimize && !layer.get_if<CustomParams>() && is_worth_storing(rewriter, layer);
+    if (needed[id] || wanted) precompute_layer(rewriter, id, backends);
   }
 }
 

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "weft/detail/graph/partition.hpp"
+#include "weft/detail/graph/staging.hpp"
 #include "weft/detail/graph/visit.hpp"
+#include "weft/detail/operator/packing_scope.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -17,26 +19,39 @@ class Rewriter {
  public:
   using Pass = void (*)(Rewriter&, LayerId);
 
-  Rewriter(Graph& graph, const Backends& backends, const CompileOptions& options)
-      : graph_(graph), backends_(backends), options_(options) {}
+  Rewriter(Graph& graph, const Backends& backends, const CompileOptions& options, WeightBudget& budget)
+      : graph_(graph), backends_(backends), options_(options), budget_(budget) {}
 
   Graph& graph() const { return graph_; }
   const Backends& backends() const { return backends_; }
   const CompileOptions& options() const { return options_; }
+  WeightBudget& budget() const { return budget_; }
+
+  /// Says that a layer has gone whose demands on shapes no other makes. See `AcceptanceCheck`.
+  void drop_demands() { dropped_demands_ = true; }
+  bool has_dropped_demands() const { return dropped_demands_; }
+
   const Layer& layer(LayerId id) const { return graph_.layer(id); }
 
-  /// Shows every operation, after those that it reads, to each pass in turn.
+  /// Shows every operation that has a kernel, after those that it reads, to each pass in turn.
   void apply(std::initializer_list<Pass> passes) {
-    for (const LayerId id : graph_.topological_order()) {
+    const std::vector<LayerId> order = graph_.topological_order();
+    is_ghost_ = find_ghosts(graph_, order);
+    for (const LayerId id : order) {
       for (const Pass pass : passes) {
-        if (graph_.contains(id) && layer(id).operation) pass(*this, id);
+        if (graph_.contains(id) && layer(id).operation && !is_ghost(id) && !is_hosted(layer(id)))
+          pass(*this, id);
       }
     }
   }
 
   const Layer& producer(Value value) const { return layer(value.layer); }
   bool is_constant(Value value) const { return value && producer(value).kind == LayerKind::constant; }
-  bool has_one_reader(Value value) const { return graph_.readers(value).size() == 1; }
+
+  /// Layers that only ask for the shape do not count. The value's own layer stays for them, as a ghost.
+  bool has_one_reader(Value value) const {
+    return !is_hosted(producer(value)) && element_readers(value, 2) == 1;
+  }
 
   /// The parameters of the layer that gives a value, if it is that operator and nothing else reads the value.
   template <class Params>
@@ -79,7 +94,12 @@ class Rewriter {
     for (std::vector<LayerId> pending{first}; !pending.empty();) {
       const LayerId id = pending.back();
       pending.pop_back();
-      if (!graph_.contains(id) || !is_unread(id)) continue;
+      if (!graph_.contains(id)) continue;
+      if (!is_unread(id)) {
+        if (becomes_ghost(id))
+          for (const Value input : layer(id).inputs) pending.push_back(input.layer);
+        continue;
+      }
       for (const Value input : layer(id).inputs) pending.push_back(input.layer);
       graph_.erase(id);
     }
@@ -92,6 +112,30 @@ class Rewriter {
   }
 
  private:
+  bool is_ghost(LayerId id) const { return id < std::ssize(is_ghost_) && is_ghost_[id]; }
+
+  /// Stops counting at `enough`.
+  int element_readers(Value value, int enough) const {
+    int count = 0;
+    for (const InputSlot reader : graph_.readers(value)) {
+      const Layer& reading = layer(reader.layer);
+      const bool reads =
+          is_ghost(reader.layer) ? reader.slot >= reading.first_size() : reads_elements(reading, reader.slot);
+      if (reads && ++count == enough) break;
+    }
+    return count;
+  }
+
+  bool becomes_ghost(LayerId id) {
+    if (is_ghost(id) || !layer(id).operation || control_of(layer(id)) != nullptr) return false;
+    for (int slot = 0; slot < std::ssize(layer(id).outputs); ++slot) {
+      if (element_readers({id, slot}, 1) > 0) return false;
+    }
+    is_ghost_.resize(graph_.id_limit());
+    is_ghost_[id] = true;
+    return true;
+  }
+
   bool is_unread(LayerId id) const {
     for (int slot = 0; slot < std::ssize(layer(id).outputs); ++slot) {
       if (!graph_.readers({id, slot}).empty()) return false;
@@ -102,6 +146,9 @@ class Rewriter {
   Graph& graph_;
   const Backends& backends_;
   const CompileOptions& options_;
+  WeightBudget& budget_;
+  std::vector<bool> is_ghost_;
+  bool dropped_demands_ = false;
 };
 
 }  // namespace weft::inline v1::detail

@@ -13,13 +13,17 @@ namespace weft::inline v1::detail {
 /// strided view first passes through a dense host buffer.
 class Binding {
  public:
-  explicit Binding(int tensor) : tensor_(tensor) {}
+  explicit Binding(int slot) : slot_(slot) {}
 
   bool is_bound() const { return kind_ != Kind::unbound; }
   const Location& outside() const { return outside_; }
 
   /// Whether a tensor lies in the host buffer.
   bool buffers(const void* data) const { return buffer_.holds(data); }
+
+  Location whole_buffer() const {
+    return Location::on_host(buffer_.memory(), {DataType::uint8, {buffer_.capacity()}});
+  }
 
   void unbind() { kind_ = Kind::unbound; }
 
@@ -47,26 +51,25 @@ class Binding {
   /// `overwritten` says that the run writes over the outside tensor, which must then be copied first.
   void attach_input(Frame& frame, bool overwritten) {
     if (attach_directly(frame, !overwritten)) return;
-    frame.move_block(tensor_,
-                     copy_.reserve(frame.schedule().space_of(tensor_), outside_.handle.info.bytes()));
+    frame.move(slot_, copy_.reserve(frame.schedule().space_of(slot_), outside_.handle.info.bytes()));
   }
 
   void attach_output(Frame& frame) {
     if (!is_bound()) {
-      frame.move_to_arena(tensor_);
-      outside_ = frame.location(tensor_);
+      frame.move_to_arena(slot_);
+      outside_ = frame.location(slot_);
       if (outside_.device != nullptr) outside_ = buffer(frame, outside_.handle.info);
     }
-    if (!attach_directly(frame, true)) frame.move_to_arena(tensor_);
+    if (!attach_directly(frame, true)) frame.move_to_arena(slot_);
   }
 
   void before_run(const Frame& frame) const {
     if (kind_ == Kind::strided) copy_view(strided_, outside_.handle.host_view());
-    if (!direct_) transfer(outside_, frame.location(tensor_));
+    if (!direct_) transfer(outside_, frame.location(slot_));
   }
 
   void after_run(const Frame& frame) const {
-    if (!direct_) transfer(frame.location(tensor_), outside_);
+    if (!direct_) transfer(frame.location(slot_), outside_);
     if (kind_ == Kind::strided) copy_view(outside_.handle.host_view(), strided_);
   }
 
@@ -78,12 +81,12 @@ class Binding {
   }
 
   bool attach_directly(Frame& frame, bool allowed) {
-    direct_ = allowed && outside_.device == frame.schedule().space_of(tensor_).device.get();
-    if (direct_) frame.move_block(tensor_, outside_.handle.memory, outside_.handle.offset);
+    direct_ = allowed && outside_.device == frame.schedule().space_of(slot_).device.get();
+    if (direct_) frame.move(slot_, outside_.handle.memory, outside_.handle.offset);
     return direct_;
   }
 
-  int tensor_;
+  int slot_;
   Kind kind_ = Kind::unbound;
   bool direct_ = false;
   Location outside_;

@@ -5,7 +5,9 @@
 
 namespace weft::inline v1 {
 
-WEFT_BODY Execution::Execution(const Network& network) : executor_(new detail::Executor(network)) {}
+WEFT_BODY Execution::Execution(const Network& network) : executor_(new detail::Executor(network)) {
+  executor_->prepare_examples();
+}
 WEFT_BODY Execution::Execution(Execution&& other) noexcept = default;
 WEFT_BODY Execution& Execution::operator=(Execution&& other) noexcept = default;
 WEFT_BODY Execution::~Execution() = default;

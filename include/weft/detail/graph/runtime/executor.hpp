@@ -6,6 +6,7 @@
 #include "weft/detail/graph/layer_kernels.hpp"
 #include "weft/detail/graph/runtime/binding.hpp"
 #include "weft/detail/graph/runtime/layer_times.hpp"
+#include "weft/detail/graph/runtime/location_index.hpp"
 #include "weft/detail/graph/runtime/variable.hpp"
 #include "weft/graph/execution.hpp"
 
@@ -14,19 +15,25 @@ namespace weft::inline v1::detail {
 /// The body of an `Execution`, which documents the public members.
 class Executor {
  public:
-  explicit Executor(const Network& network)
-      : frame_(network.schedule_),
-        input_ports_(network.inputs()),
-        output_ports_(network.outputs()),
-        variable_ports_(network.variables()),
-        inputs_(network.schedule_->inputs.begin(), network.schedule_->inputs.end()),
-        outputs_(network.schedule_->outputs.begin(), network.schedule_->outputs.end()),
-        variables_(network.schedule_->variables.begin(), network.schedule_->variables.end()) {
-    adopt(network.plan_);
+  explicit Executor(const Network& network) : Executor(network.schedule_) {}
+
+  explicit Executor(const std::shared_ptr<const Schedule>& schedule)
+      : frame_(schedule),
+        input_ports_(schedule->input_ports.ports()),
+        output_ports_(schedule->output_ports.ports()),
+        inputs_(schedule->inputs.begin(), schedule->inputs.end()),
+        outputs_(schedule->outputs.begin(), schedule->outputs.end()),
+        variables_(schedule->variables.begin(), schedule->variables.end()) {}
+
+  /// Plans for the shapes that the network was compiled with, if it can take them.
+  void prepare_examples() {
+    const std::vector<Step>& steps = schedule().stages[0].steps;
+    if (std::none_of(steps.begin(), steps.end(), [](const Step& step) { return step.layer->facts.is_free; }))
+      prepare();
   }
 
   void bind_input(const PortKey& key, const AnyConstView& view) {
-    const std::size_t position = key.find(input_ports_, "input");
+    const std::size_t position = schedule().input_ports.find(key);
     const bool fed_back = is_result(view.data());
     bind(inputs_[position], input_ports_[position], view);
     resize(position, view.shape());
@@ -34,24 +41,24 @@ class Executor {
   }
 
   void bind_input(const PortKey& input, const DeviceBinding& tensor) {
-    const std::size_t position = input.find(input_ports_, "input");
-    bind(inputs_[position], input_ports_[position], tensor, frame_.schedule().inputs[position]);
+    const std::size_t position = schedule().input_ports.find(input);
+    bind(inputs_[position], input_ports_[position], tensor, schedule().inputs[position]);
     resize(position, tensor.handle.info.shape);
   }
 
   AnyView input(const PortKey& key) {
-    const std::size_t position = key.find(input_ports_, "input");
+    const std::size_t position = schedule().input_ports.find(key);
     if (inputs_[position].bind_buffer(frame_, input_ports_[position].info)) attached_ = false;
     return {inputs_[position].outside().handle.memory, input_ports_[position].info};
   }
 
   void resize_input(const PortKey& input, const Shape& shape) {
-    const std::size_t position = input.find(input_ports_, "input");
+    const std::size_t position = schedule().input_ports.find(input);
     if (resize(position, within_limits(shape))) inputs_[position].unbind();
   }
 
   void bind_output(const PortKey& output, const AnyView& view) {
-    const std::size_t position = output.find(output_ports_, "output");
+    const std::size_t position = schedule().output_ports.find(output);
     if (view.info().present()) {
       bind(outputs_[position], output_ports_[position], view);
     } else {
@@ -62,31 +69,39 @@ class Executor {
   }
 
   void bind_output(const PortKey& output, const DeviceBinding& tensor) {
-    const std::size_t position = output.find(output_ports_, "output");
-    bind(outputs_[position], output_ports_[position], tensor, frame_.schedule().outputs[position]);
+    const std::size_t position = schedule().output_ports.find(output);
+    bind(outputs_[position], output_ports_[position], tensor, schedule().outputs[position]);
     has_results_ = false;
   }
 
   void prepare() {
     if (planned_) return;
-    const Span span(SpanLayer::runtime, SpanPhase::compilation, "resize");
-    Graph graph = frame_.schedule().graph;
-    for (std::size_t input = 0; input < inputs_.size(); ++input)
-      graph.resize_input(input, input_ports_[input].info.shape);
-    graph.validate();
-    adopt(std::make_shared<const MemoryPlan>(plan_memory(frame_.schedule(), graph)));
+    has_results_ = false;
+    enter(0);
+    planned_ = true;
   }
 
   void run() { run(nullptr); }
 
+  /// Runs a subgraph, whose turns count with those of the run that it is part of.
+  void run_nested(std::uint64_t& turns) {
+    has_results_ = false;
+    take_inputs();
+    for (std::size_t stage = 0; stage < schedule().stages.size(); ++stage) {
+      ready(stage);
+      frame_.run(stage, turns);
+    }
+    give_outputs();
+  }
+
   std::vector<LayerProfile> profile() {
-    LayerTimes times(frame_);
+    LayerTimes times(schedule());
     run(&times);
-    return times.rows();
+    return std::move(times).rows();
   }
 
   AnyConstView output(const PortKey& key) const {
-    const std::size_t position = key.find(output_ports_, "output");
+    const std::size_t position = schedule().output_ports.find(key);
     const std::string& name = output_ports_[position].name;
     const Location& result = outputs_[position].outside();
     require(has_results_, "the output \"", name, "\" has no value yet, expected a run first");
@@ -108,22 +123,26 @@ class Executor {
 
   AnyTensor state(const PortKey& variable) {
     prepare();
-    return variables_[variable.find(variable_ports_, "variable")].read(frame_);
+    return variables_[schedule().variable_ports.find(variable)].read(frame_);
   }
 
   void set_state(const PortKey& variable, const AnyConstView& value) {
     prepare();
-    const std::size_t position = variable.find(variable_ports_, "variable");
-    check_shape(variable_ports_[position], accepted(variable_ports_[position], value.info(), value.data()));
+    const std::size_t position = schedule().variable_ports.find(variable);
+    const Port port{schedule().variable_ports.ports()[position].name,
+                    frame_.location(schedule().variables[position]).handle.info};
+    check_shape(port, accepted(port, value.info(), value.data()));
     variables_[position].write(frame_, AnyTensor(value));
   }
 
   void set_debug_callback(DebugCallback callback) { debug_ = std::move(callback); }
 
-  std::size_t arena_bytes() const { return frame_.plan().arena_bytes(); }
+  std::size_t arena_bytes() const { return frame_.arena_bytes(); }
   std::size_t scratch_bytes() const { return frame_.scratch_bytes(); }
 
  private:
+  const Schedule& schedule() const { return frame_.schedule(); }
+
   /// Checks a user's tensor, and gives it the port's quantisation.
   static TensorInfo accepted(const Port& port, const TensorInfo& given, const void* memory) {
     const TensorInfo& expected = port.info;
@@ -148,11 +167,11 @@ class Executor {
     if (!view.is_dense() || binding.bind(Location::on_host(view.data(), std::move(info)))) attached_ = false;
   }
 
-  void bind(Binding& binding, const Port& port, const DeviceBinding& given, int tensor) {
+  void bind(Binding& binding, const Port& port, const DeviceBinding& given, int slot) {
     const auto& [info, memory, offset] = given.handle;
     const TensorHandle handle{accepted(port, info, memory), memory, offset};
-    const Device* const home = frame_.schedule().space_of(tensor).device.get();
-    for (const MemorySpace& space : frame_.schedule().spaces) {
+    const Device* const home = schedule().space_of(slot).device.get();
+    for (const MemorySpace& space : schedule().spaces) {
       const Device* const device = space.device.get();
       if (device == nullptr || (home != nullptr && device != home) || !device->can_use(given.api, memory))
         continue;
@@ -163,49 +182,84 @@ class Executor {
   }
 
   bool is_result(const void* data) const {
-    return frame_.host_arena().holds(data) ||
-           std::any_of(outputs_.begin(), outputs_.end(),
-                       [&](const Binding& output) { return output.buffers(data); });
+    const std::optional<std::size_t> output =
+        output_buffers_.find(Location::on_host(data, {DataType::uint8}));
+    return frame_.host_arena().holds(data) || (output && outputs_[*output].buffers(data));
   }
 
   /// Returns whether the shape is new.
   bool resize(std::size_t input, const Shape& shape) {
     if (input_ports_[input].info.shape == shape) return false;
     input_ports_[input].info.shape = shape;
+    frame_.reshape(schedule().inputs[input], shape);
     planned_ = attached_ = false;
     return true;
   }
 
-  void adopt(std::shared_ptr<const MemoryPlan> plan) {
-    const Span span(SpanLayer::runtime, SpanPhase::compilation, "plan");
-    has_results_ = false;
-    frame_.adopt(std::move(plan));
-    for (Variable& variable : variables_) variable.attach(frame_);
-    const auto describe = [this](std::vector<Port>& ports, const std::vector<int>& tensors) {
-      for (std::size_t port = 0; port < ports.size(); ++port)
-        ports[port].info = frame_.plan().infos[tensors[port]];
-    };
-    describe(output_ports_, frame_.schedule().outputs);
-    describe(variable_ports_, frame_.schedule().variables);
-    planned_ = true;
+  bool is_last(std::size_t stage) const { return stage + 1 == schedule().stages.size(); }
+
+  /// Gives a stage its plan, and the variables and outputs the shapes that follow from it.
+  void enter(std::size_t stage) {
+    frame_.enter(stage, [&] {
+      if (stage == 0 && schedule().acceptance)
+        schedule().acceptance->check(input_ports_, schedule().input_ports.ports());
+    });
+    for (std::size_t position = 0; position < variables_.size(); ++position) {
+      if (stage == 0) frame_.charge(frame_.location(schedule().variables[position]).handle.info.bytes());
+      variables_[position].attach(frame_);
+    }
+    for (std::size_t position = 0; is_last(stage) && position < outputs_.size(); ++position)
+      output_ports_[position].info.shape = frame_.location(schedule().outputs[position]).handle.info.shape;
   }
 
-  /// Points the kernels at the bound tensors.
-  void attach() {
-    prepare();
+  void attach_inputs() {
+    bound_outputs_.clear();
+    for (std::size_t position = 0; position < outputs_.size(); ++position) {
+      if (outputs_[position].is_bound()) bound_outputs_.add(outputs_[position].outside(), position);
+    }
+    bound_outputs_.sort();
+    for (std::size_t position = 0; position < inputs_.size(); ++position) {
+      Binding& input = inputs_[position];
+      require(input.is_bound(), "the input \"", input_ports_[position].name, "\" is not bound");
+      input.attach_input(frame_, bound_outputs_.find(input.outside()).has_value());
+    }
+  }
+
+  void attach_outputs() {
+    output_buffers_.clear();
     for (std::size_t position = 0; position < outputs_.size(); ++position) {
       Binding& output = outputs_[position];
       if (output.is_bound()) check_shape(output_ports_[position], output.outside().handle.info);
       output.attach_output(frame_);
+      output_buffers_.add(output.whole_buffer(), position);
     }
-    for (std::size_t position = 0; position < inputs_.size(); ++position) {
-      Binding& input = inputs_[position];
-      require(input.is_bound(), "the input \"", input_ports_[position].name, "\" is not bound");
-      const auto overlaps = [&](const Binding& output) { return input.outside().overlaps(output.outside()); };
-      input.attach_input(frame_, std::any_of(outputs_.begin(), outputs_.end(), overlaps));
+    output_buffers_.sort();
+  }
+
+  /// Once a graph of one stage is attached, its kernels point at the bound tensors until those or their
+  /// shapes change.
+  void take_inputs() {
+    if (!attached_) {
+      prepare();
+      if (is_last(0)) attach_outputs();
+      attach_inputs();
+      if (is_last(0)) frame_.bind(0);
+      attached_ = true;
     }
-    frame_.bind();
-    attached_ = true;
+    for (const Binding& input : inputs_) input.before_run(frame_);
+  }
+
+  /// With several stages, each finds its plan as it is reached.
+  void ready(std::size_t stage) {
+    if (is_last(0)) return;
+    enter(stage);
+    if (is_last(stage)) attach_outputs();
+    frame_.bind(stage);
+  }
+
+  void give_outputs() {
+    for (const Binding& output : outputs_) output.after_run(frame_);
+    has_results_ = true;
   }
 
   void run(LayerTimes* times) {
@@ -213,46 +267,48 @@ class Executor {
     has_results_ = false;
     {
       const Span io(SpanLayer::runtime, SpanPhase::io, "inputs");
-      if (!attached_) attach();
-      for (const Binding& input : inputs_) input.before_run(frame_);
+      take_inputs();
     }
-    if (times != nullptr || debug_ || is_recording()) {
-      for (std::size_t step = 0; step < frame_.schedule().steps.size(); ++step) run_observed(step, times);
-    } else {
-      frame_.run();
+    const bool is_observed = times != nullptr || debug_ || is_recording();
+    std::uint64_t turns = 0;
+    for (std::size_t stage = 0; stage < schedule().stages.size(); ++stage) {
+      ready(stage);
+      if (!is_observed) frame_.run(stage, turns);
+      for (std::size_t step = 0; is_observed && step < schedule().stages[stage].steps.size(); ++step)
+        run_observed(frame_.plan(stage), step, turns, times);
     }
     const Span results(SpanLayer::runtime, SpanPhase::results, "outputs");
-    for (const Binding& output : outputs_) output.after_run(frame_);
-    has_results_ = true;
+    give_outputs();
   }
 
-  void run_observed(std::size_t position, LayerTimes* times) {
-    const Schedule& schedule = frame_.schedule();
-    const Step& step = schedule.steps[position];
-    const Layer& layer = schedule.graph.layer(step.layer);
-    if (LayerKernel* const kernel = frame_.kernel(position)) {
-      const bool computes = step.kind == Step::Kind::operation;
-      const Span span(
-          computes ? span_layer(*schedule.backends[schedule.backend_of[step.layer]]) : SpanLayer::runtime,
-          computes ? SpanPhase::compute : SpanPhase::io, computes ? layer.type_name() : "copy");
-      times != nullptr ? times->run(position, *kernel) : kernel->run();
-    }
-    for (int slot = 0; debug_ && step.is_layer() && slot < std::ssize(step.outputs); ++slot) {
-      debug_(layer, slot, to_host(frame_.location(step.outputs[slot])));
-    }
+  void run_observed(const BoundPlan& plan, std::size_t position, std::uint64_t& turns, LayerTimes* times) {
+    if (!has_row(plan.stage(), plan.memory(), position)) return;
+    const Step& step = plan.stage().steps[position];
+    const auto run_step = [&] {
+      if (plan.memory().skipped[position]) return;
+      const bool computes = step.kind == Step::Kind::operation || step.kind == Step::Kind::control;
+      const Span span(step.kind == Step::Kind::operation ? span_layer(*step.backend) : SpanLayer::runtime,
+                      computes ? SpanPhase::compute : SpanPhase::io,
+                      computes ? step.layer->type_name() : "copy");
+      step.kind == Step::Kind::control ? frame_.run_control(plan, step, turns) : plan.kernel(position)->run();
+    };
+    times != nullptr ? times->time(plan, position, run_step) : run_step();
+    for (int slot = 0; debug_ && step.is_layer() && slot < std::ssize(step.outputs); ++slot)
+      debug_(*step.layer, slot, to_host(frame_.result(plan, step, step.outputs[slot])));
   }
 
   Frame frame_;
   std::vector<Port> input_ports_;
   std::vector<Port> output_ports_;
-  std::vector<Port> variable_ports_;
   std::vector<Binding> inputs_;
   std::vector<Binding> outputs_;
   std::vector<Variable> variables_;
+  LocationIndex bound_outputs_;
+  LocationIndex output_buffers_;
   DebugCallback debug_;
-  /// Whether the frame's plan is for the inputs' shapes.
+  /// Whether the first stage has a plan for the inputs' shapes.
   bool planned_ = false;
-  /// Whether the kernels point at the bound tensors.
+  /// Whether the frame knows where the bound tensors are.
   bool attached_ = false;
   bool has_results_ = false;
 };

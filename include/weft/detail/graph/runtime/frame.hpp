@@ -2,142 +2,131 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <utility>
 #include <vector>
 
-#include "weft/detail/graph/memory/plan.hpp"
+#include "weft/detail/graph/control_flow.hpp"
+#include "weft/detail/graph/runtime/plan_cache.hpp"
 
 namespace weft::inline v1::detail {
 
-/// What one execution owns: arenas, one scratch, and a clone of each kernel that knows its tensors'
-/// addresses. The order of calls is `adopt`, `move_block` for every input and variable, `bind`, and then any
-/// number of runs.
+/// What one execution owns: the plans of each stage, the memory that they share, and the shape and address of
+/// each slot. A stage is run by `enter`, then `move` for any port whose shape that has decided, `bind` and
+/// `run`.
 class Frame {
  public:
   explicit Frame(std::shared_ptr<const Schedule> schedule)
       : schedule_(std::move(schedule)),
-        arenas_(schedule_->spaces.size()),
-        addresses_(schedule_->tensors.size()),
-        kernels_(schedule_->steps.size()) {}
-
-  const Schedule& schedule() const { return *schedule_; }
-  const MemoryPlan& plan() const { return *plan_; }
-  std::size_t scratch_bytes() const { return scratch_.size(); }
-
-  /// Plans the kernels, and takes the memory. After a failure the frame is fit only to adopt again.
-  void adopt(std::shared_ptr<const MemoryPlan> plan) {
-    plan_ = std::move(plan);
-    scratch_.reserve(plan_kernels(), schedule_->spaces[host_space].allocator);
-    for (int tensor = 0; tensor < std::ssize(addresses_); ++tensor) {
-      const ScheduledTensor& known = schedule_->tensors[tensor];
-      if (known.in_arena())
-        arenas_[known.space].reserve(schedule_->spaces[known.space], plan_->arenas[known.space]);
-      addresses_[tensor] = known.in_arena() ? arena_address(tensor) : Address{known.memory.get()};
-    }
-    port_steps_.assign(addresses_.size(), {});
-    for (int step = 0; step < std::ssize(kernels_); ++step) {
-      note_ports(step, schedule_->steps[step].inputs);
-      note_ports(step, schedule_->steps[step].outputs);
-    }
-    unbound_.assign(kernels_.size(), true);
+        shared_{std::vector<Storage>(schedule_->spaces.size())},
+        carried_(schedule_->slots.size()),
+        arena_offsets_(schedule_->slots.size()) {
+    for (const Slot& slot : schedule_->slots)
+      slots_.push_back({schedule_->spaces[slot.space].device.get(), {slot.info}});
+    for (std::size_t stage = 0; stage < schedule_->stages.size(); ++stage)
+      caches_.emplace_back(*schedule_, stage);
   }
 
-  /// Puts a port's tensor, and all that shares its block, in memory of the same space.
-  void move_block(int port, void* memory, std::size_t offset = 0) {
-    const Address address{memory, offset};
-    if (std::exchange(addresses_[port], address) == address) return;
-    for (const int step : port_steps_[port]) unbound_[step] = true;
+  const Schedule& schedule() const { return *schedule_; }
+  const Storage& host_arena() const { return shared_.arenas[host_space]; }
+  std::size_t arena_bytes() const { return arena_bytes_; }
+  std::size_t scratch_bytes() const { return shared_.scratch.capacity(); }
+  /// The plan with which a stage was last entered.
+  const BoundPlan& plan(std::size_t stage) const { return caches_[stage].current(); }
+
+  const Location& location(int slot) const { return slots_[slot]; }
+  void reshape(int slot, const Shape& shape) { slots_[slot].handle.info.shape = shape; }
+
+  /// Puts a slot's tensor, and all that shares its block, in memory of the same space.
+  void move(int slot, void* memory, std::size_t offset = 0) {
+    slots_[slot].handle.memory = memory;
+    slots_[slot].handle.offset = offset;
   }
 
   void move_to_arena(int output) {
-    move_block(output, arena_address(output).memory, arena_address(output).offset);
+    move(output, shared_.arenas[schedule_->slots[output].space].memory(), arena_offsets_[output]);
   }
 
-  /// Tells the kernels of the blocks that have moved.
-  void bind() {
-    for (std::size_t step = 0; step < kernels_.size(); ++step) {
-      if (!unbound_[step] || plan_->skipped[step]) continue;
-      collect(schedule_->steps[step].inputs, input_handles_);
-      collect(schedule_->steps[step].outputs, output_handles_);
-      kernels_[step]->bind(input_handles_, output_handles_, scratch_.data());
-      unbound_[step] = false;
+  /// Finds or makes the plan for what is in the slots, takes its memory, and tells the slots what the stage
+  /// gives.
+  void enter(std::size_t stage, FunctionRef<void()> before_planning) {
+    const BoundPlan& plan = caches_[stage].select(slots_, shared_.arenas, before_planning);
+    for (std::size_t space = 0; space < shared_.arenas.size(); ++space) {
+      const MemoryPlan::Arena& arena = plan.memory().arenas[space];
+      if (arena.blocks > 0) reserve(shared_.arenas[space], space, arena.bytes);
+    }
+    if (plan.scratch_bytes() > 0) reserve(shared_.scratch, host_space, plan.scratch_bytes());
+    if (stage == 0) arena_bytes_ = own_bytes_ = 0;
+    arena_bytes_ = std::max(arena_bytes_, plan.memory().arena_bytes());
+    for (const int tensor : plan.stage().leaving) publish(plan, tensor);
+  }
+
+  /// Counts memory beside the arenas against the limit, before it is taken.
+  void charge(std::size_t bytes) { check_arena_limit(arena_bytes_ + (own_bytes_ += bytes)); }
+
+  void bind(std::size_t stage) { caches_[stage].current().bind(shared_, slots_); }
+
+  void run(std::size_t stage, std::uint64_t& turns) {
+    const BoundPlan& current = plan(stage);
+    for (LayerKernel* const kernel : current.running_kernels()) kernel->run();
+    const std::vector<Step>& steps = current.stage().steps;
+    std::size_t first = steps.size();
+    while (first > 0 && steps[first - 1].kind == Step::Kind::control) --first;
+    for (; first < steps.size(); ++first) run_control(current, steps[first], turns);
+  }
+
+  void run_control(const BoundPlan& plan, const Step& step, std::uint64_t& turns) {
+    std::unique_ptr<ControlRunner>& runner = runners_[&step];
+    const ControlParams& params = *control_of(*step.layer);
+    if (!runner) runner = params.start(params, step.subgraphs);
+    operands_.clear();
+    for (const int input : step.inputs) operands_.emplace_back(plan.handle(input).host_view());
+    for (std::size_t index = 0; const AnyConstView& result : runner->run(operands_, turns)) {
+      const int slot = plan.stage().tensors[step.outputs[index++]].slot;
+      reshape(slot, result.shape());
+      move(slot, const_cast<void*>(result.data()));
     }
   }
 
-  void run() {
-    for (LayerKernel* const kernel : running_) kernel->run();
+  /// Where a step has left one of its results.
+  Location result(const BoundPlan& plan, const Step& step, int tensor) const {
+    const ScheduledTensor& known = plan.stage().tensors[tensor];
+    if (step.kind == Step::Kind::control) return slots_[known.slot];
+    return {schedule_->spaces[known.space].device.get(), plan.handle(tensor)};
   }
-
-  /// Null for a step that the plan skips.
-  LayerKernel* kernel(std::size_t step) const {
-    return plan_->skipped[step] ? nullptr : kernels_[step].get();
-  }
-
-  Location location(int tensor) const {
-    const Place& place = plan_->places[tensor];
-    const Address& block = addresses_[place.block];
-    return {schedule_->space_of(tensor).device.get(),
-            {plan_->infos[tensor], block.memory, block.offset + place.offset}};
-  }
-
-  const Storage& host_arena() const { return arenas_[host_space]; }
 
  private:
-  struct Address {
-    void* memory = nullptr;
-    std::size_t offset = 0;
-
-    bool operator==(const Address&) const = default;
-  };
-
-  Address arena_address(int block) const {
-    return {arenas_[schedule_->tensors[block].space].memory(), plan_->arena_offsets[block]};
+  void reserve(Storage& storage, std::size_t space, std::size_t bytes) {
+    if (storage.memory() != nullptr && bytes <= storage.capacity()) return;
+    ++shared_.moves;
+    storage.reserve(schedule_->spaces[space], bytes);
   }
 
-  /// Returns the bytes of scratch that they need.
-  std::size_t plan_kernels() {
-    std::size_t scratch = 0;
-    running_.clear();
-    for (std::size_t position = 0; position < kernels_.size(); ++position) {
-      const Step& step = schedule_->steps[position];
-      if (plan_->skipped[position]) continue;
-      if (!kernels_[position]) kernels_[position] = step.kernel->clone();
-      scratch = std::max(scratch, kernels_[position]->plan(select(plan_->infos, step.inputs),
-                                                           select(plan_->infos, step.outputs)));
-      running_.push_back(kernels_[position].get());
-    }
-    require<ResourceError>(scratch <= limits().arena_bytes, "a layer needs ", scratch,
-                           " bytes of scratch, past the arena limit of ", limits().arena_bytes);
-    return scratch;
-  }
-
-  void note_ports(int step, const std::vector<int>& tensors) {
-    for (const int tensor : tensors) {
-      const int block = plan_->places[tensor].block;
-      if (schedule_->tensors[block].role != ScheduledTensor::Role::temporary)
-        port_steps_[block].push_back(step);
-    }
-  }
-
-  void collect(const std::vector<int>& tensors, std::vector<TensorHandle>& handles) const {
-    handles.clear();
-    for (const int tensor : tensors) handles.push_back(location(tensor).handle);
+  void publish(const BoundPlan& plan, int tensor) {
+    const ScheduledTensor& known = plan.stage().tensors[tensor];
+    const TensorInfo& info = plan.shapes().infos[tensor];
+    reshape(known.slot, info.shape);
+    if (known.role == ScheduledTensor::Role::planned) move(known.slot, plan.planned_value(tensor));
+    if (known.role == ScheduledTensor::Role::output)
+      arena_offsets_[known.slot] = plan.memory().arena_offsets[tensor];
+    if (known.role != ScheduledTensor::Role::carried) return;
+    charge(info.bytes());
+    move(known.slot, carried_[known.slot].reserve(schedule_->spaces[known.space], info.bytes()));
   }
 
   std::shared_ptr<const Schedule> schedule_;
-  std::shared_ptr<const MemoryPlan> plan_;
-  std::vector<Storage> arenas_;
-  Buffer scratch_;
-  /// By block.
-  std::vector<Address> addresses_;
-  std::vector<std::vector<int>> port_steps_;
-  /// By step.
-  std::vector<std::unique_ptr<LayerKernel>> kernels_;
-  std::vector<char> unbound_;
-  std::vector<LayerKernel*> running_;
-  std::vector<TensorHandle> input_handles_;
-  std::vector<TensorHandle> output_handles_;
+  SharedMemory shared_;
+  std::vector<PlanCache> caches_;
+  std::size_t arena_bytes_ = 0;
+  std::size_t own_bytes_ = 0;
+  /// By slot.
+  std::vector<Location> slots_;
+  std::vector<Storage> carried_;
+  std::vector<std::size_t> arena_offsets_;
+  std::map<const Step*, std::unique_ptr<ControlRunner>> runners_;
+  std::vector<AnyConstView> operands_;
 };
 
 }  // namespace weft::inline v1::detail

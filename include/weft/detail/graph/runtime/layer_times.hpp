@@ -2,8 +2,9 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
-#include <string>
+#include <utility>
 #include <vector>
 
 #include "weft/detail/graph/runtime/frame.hpp"
@@ -12,17 +13,18 @@
 namespace weft::inline v1::detail {
 
 /// Layers have a row in a profile, and so do the copies that really happen.
-inline bool has_row(const Schedule& schedule, const MemoryPlan& plan, std::size_t position) {
-  return schedule.steps[position].is_layer() || !plan.skipped[position];
+inline bool has_row(const Stage& stage, const MemoryPlan& plan, std::size_t position) {
+  return stage.steps[position].is_layer() || !plan.skipped[position];
 }
 
 /// A step's row, without its time and its kernel's variant.
-inline LayerProfile describe_step(const Schedule& schedule, const MemoryPlan& plan, std::size_t position) {
-  const Step& step = schedule.steps[position];
-  const Layer& layer = schedule.graph.layer(step.layer);
+inline LayerProfile describe_step(const Stage& stage, const StageShapes& shapes, const MemoryPlan& plan,
+                                  std::size_t position) {
+  const Step& step = stage.steps[position];
+  const Layer& layer = *step.layer;
   LayerProfile row{.name = layer.name, .op = "Copy"};
   const auto list = [&](const std::vector<int>& tensors, const char* separator) {
-    std::vector<TensorInfo> infos = select(plan.infos, tensors);
+    std::vector<TensorInfo> infos = select(shapes.infos, tensors);
     for (const TensorInfo& info : infos) {
       row.shapes += text(std::exchange(separator, ", "), info.shape);
       row.bytes += info.bytes();
@@ -32,11 +34,13 @@ inline LayerProfile describe_step(const Schedule& schedule, const MemoryPlan& pl
   const std::vector<TensorInfo> inputs = list(step.inputs, "");
   const std::vector<TensorInfo> outputs = list(step.outputs, " -> ");
   if (step.is_layer()) {
-    const std::vector<TensorInfo> weights = signature_of(schedule.graph, layer).weights;
-    for (const TensorInfo& weight : weights) row.bytes += weight.bytes();
+    for (const TensorInfo& weight : step.weights) row.bytes += weight.bytes();
     row.op = layer.type_name();
-    row.backend = schedule.backends[schedule.backend_of[step.layer]]->name();
-    row.macs = static_cast<std::uint64_t>(Validator(*layer.operation).macs({inputs, weights}, outputs));
+    if (step.backend != nullptr) row.backend = step.backend->name();
+    const Operands operands{Infos(inputs).first(layer.first_weight()), step.weights};
+    const bool is_known = shapes.operations[position] != nullptr && operands.inputs.size() == inputs.size();
+    if (is_known)
+      row.macs = static_cast<std::uint64_t>(Validator(*shapes.operations[position]).macs(operands, outputs));
   }
   if (plan.skipped[position]) {
     row.variant = "no copy";
@@ -48,60 +52,56 @@ inline LayerProfile describe_step(const Schedule& schedule, const MemoryPlan& pl
 /// Times the steps of one run: on the host by its clock, and on a device by that device's timer.
 class LayerTimes {
  public:
-  explicit LayerTimes(const Frame& frame)
-      : frame_(frame),
-        milliseconds_(frame.schedule().steps.size()),
-        timed_steps_(frame.schedule().spaces.size()) {
-    for (const MemorySpace& space : frame.schedule().spaces) {
+  explicit LayerTimes(const Schedule& schedule) : spaces_(schedule.spaces), timed_rows_(spaces_.size()) {
+    for (const MemorySpace& space : spaces_)
       timers_.push_back(space.device ? space.device->make_timer() : nullptr);
-    }
   }
 
-  void run(std::size_t position, LayerKernel& kernel) {
-    const Schedule& schedule = frame_.schedule();
-    const Step& step = schedule.steps[position];
-    const int space = schedule.tensors[step.outputs[0]].space;
+  /// Adds the row of a step that has one. `run` does its work.
+  void time(const BoundPlan& plan, std::size_t position, FunctionRef<void()> run) {
+    const Stage& stage = plan.stage();
+    rows_.push_back(describe_step(stage, plan.shapes(), plan.memory(), position));
+    if (plan.memory().skipped[position]) return;
+    const Step& step = stage.steps[position];
+    const int space = stage.tensors[step.outputs[0]].space;
     if (step.kind == Step::Kind::operation && timers_[space]) {
-      timers_[space]->time([&] { kernel.run(); });
-      timed_steps_[space].push_back(position);
-      return;
+      timers_[space]->time(run);
+      timed_rows_[space].push_back(rows_.size() - 1);
+    } else {
+      rows_.back().milliseconds =
+          by_clock(step.inputs.empty() ? space : stage.tensors[step.inputs[0]].space, space, run);
     }
-    const bool crosses = !step.inputs.empty() && schedule.tensors[step.inputs[0]].space != space;
-    if (crosses) finish(step.inputs[0]);
-    if (crosses) finish(step.outputs[0]);
-    const SpanClock::time_point start = SpanClock::now();
-    kernel.run();
-    if (!timers_[space]) finish(step.outputs[0]);
-    milliseconds_[position] = std::chrono::duration<double, std::milli>(SpanClock::now() - start).count();
+    if (const LayerKernel* const kernel = plan.kernel(position)) rows_.back().variant = kernel->variant();
   }
 
-  std::vector<LayerProfile> rows() {
+  std::vector<LayerProfile> rows() && {
     for (std::size_t space = 0; space < timers_.size(); ++space) {
       if (!timers_[space]) continue;
-      std::size_t index = 0;
-      for (const double time : timers_[space]->milliseconds())
-        milliseconds_[timed_steps_[space][index++]] = time;
+      for (std::size_t index = 0; const double time : timers_[space]->milliseconds())
+        rows_[timed_rows_[space][index++]].milliseconds = time;
     }
-    std::vector<LayerProfile> rows;
-    for (std::size_t position = 0; position < milliseconds_.size(); ++position) {
-      if (!has_row(frame_.schedule(), frame_.plan(), position)) continue;
-      LayerProfile& row = rows.emplace_back(describe_step(frame_.schedule(), frame_.plan(), position));
-      row.milliseconds = milliseconds_[position];
-      if (const LayerKernel* const kernel = frame_.kernel(position)) row.variant = kernel->variant();
-    }
-    return rows;
+    return std::move(rows_);
   }
 
  private:
-  void finish(int tensor) const {
-    if (const auto& device = frame_.schedule().space_of(tensor).device) device->finish();
+  double by_clock(int from, int to, FunctionRef<void()> run) const {
+    if (from != to) finish(from);
+    if (from != to) finish(to);
+    const SpanClock::time_point start = SpanClock::now();
+    run();
+    if (!timers_[to]) finish(to);
+    return std::chrono::duration<double, std::milli>(SpanClock::now() - start).count();
   }
 
-  const Frame& frame_;
-  std::vector<double> milliseconds_;
+  void finish(int space) const {
+    if (const auto& device = spaces_[space].device) device->finish();
+  }
+
+  const std::vector<MemorySpace>& spaces_;
+  std::vector<LayerProfile> rows_;
   /// By space.
   std::vector<std::unique_ptr<DeviceTimer>> timers_;
-  std::vector<std::vector<std::size_t>> timed_steps_;
+  std::vector<std::vector<std::size_t>> timed_rows_;
 };
 
 }  // namespace weft::inline v1::detail

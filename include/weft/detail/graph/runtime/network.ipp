@@ -10,27 +10,44 @@ WEFT_BODY const Graph& Network::graph() const { return schedule_->graph; }
 WEFT_BODY const Backends& Network::backends() const { return schedule_->backends; }
 
 WEFT_BODY const Backend* Network::backend_of(LayerId id) const {
-  return graph().layer(id).operation ? backends()[schedule_->backend_of[id]].get() : nullptr;
+  const bool has_kernel = graph().layer(id).operation && schedule_->backend_of[id] >= 0;
+  return has_kernel ? backends()[schedule_->backend_of[id]].get() : nullptr;
 }
 
 WEFT_BODY int Network::layers_on_fallback() const {
-  return static_cast<int>(
-      std::count_if(schedule_->steps.begin(), schedule_->steps.end(), [&](const auto& step) {
-        return step.kind == detail::Step::Kind::operation && schedule_->backend_of[step.layer] > 0;
-      }));
+  int count = 0;
+  for (const detail::Stage& stage : schedule_->stages) {
+    for (const detail::Step& step : stage.steps) {
+      if (step.kind == detail::Step::Kind::operation && step.backend != backends()[0].get()) ++count;
+      for (const auto& subgraph : step.subgraphs) count += Network(subgraph).layers_on_fallback();
+    }
+  }
+  return count;
 }
 
 WEFT_BODY std::vector<LayerProfile> Network::layers() const {
   std::vector<LayerProfile> rows;
-  for (std::size_t step = 0; step < schedule_->steps.size(); ++step) {
-    if (detail::has_row(*schedule_, *plan_, step))
-      rows.push_back(detail::describe_step(*schedule_, *plan_, step));
+  for (std::size_t index = 0; const detail::Stage& stage : schedule_->stages) {
+    const detail::StageShapes shapes = detail::example_shapes(stage);
+    const detail::MemoryPlan& plan = schedule_->example_plans[index++];
+    for (std::size_t step = 0; step < stage.steps.size(); ++step) {
+      if (detail::has_row(stage, plan, step))
+        rows.push_back(detail::describe_step(stage, shapes, plan, step));
+    }
   }
   return rows;
 }
 
-WEFT_BODY std::size_t Network::arena_bytes() const { return plan_->arena_bytes(); }
+WEFT_BODY std::size_t Network::arena_bytes() const {
+  std::size_t most = 0;
+  for (const detail::MemoryPlan& plan : schedule_->example_plans) most = std::max(most, plan.arena_bytes());
+  return most;
+}
 
-WEFT_BODY std::size_t Network::live_bytes() const { return plan_->live_bytes; }
+WEFT_BODY std::size_t Network::live_bytes() const {
+  std::size_t most = 0;
+  for (const detail::MemoryPlan& plan : schedule_->example_plans) most = std::max(most, plan.live_bytes);
+  return most;
+}
 
 }  // namespace weft::inline v1

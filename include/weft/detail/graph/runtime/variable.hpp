@@ -11,21 +11,24 @@ namespace weft::inline v1::detail {
 /// The memory of one variable of an execution.
 class Variable {
  public:
-  explicit Variable(int tensor) : tensor_(tensor) {}
+  explicit Variable(int slot) : slot_(slot) {}
 
-  /// Joins a frame that has a new plan. The value is kept unless its shape has changed.
+  /// Joins a frame whose plan may be new. The value is kept unless its shape has changed.
   void attach(Frame& frame) {
-    const TensorInfo& info = frame.plan().infos[tensor_];
-    const bool kept = shape_ == info.shape;
-    if (!kept) shape_.reset();
-    frame.move_block(tensor_, storage_.reserve(frame.schedule().space_of(tensor_), info.bytes()));
-    if (!kept) reset(frame);
+    const TensorInfo& info = frame.location(slot_).handle.info;
+    if (shape_ == info.shape) return;
+    shape_.reset();
+    frame.move(slot_, storage_.reserve(frame.schedule().space_of(slot_), info.bytes()));
+    reset(frame);
     shape_ = info.shape;
   }
 
-  /// Fills it with real zeros.
+  /// Gives it its first value, which by default is real zeros.
   void reset(const Frame& frame) {
-    AnyTensor zeros(frame.plan().infos[tensor_]);
+    const TensorInfo& info = frame.location(slot_).handle.info;
+    if (const void* const initial = frame.schedule().slots[slot_].initial.get())
+      return write(frame, {initial, info});
+    AnyTensor zeros(info);
     if (zeros.quantization().zero_point != 0) {
       using Integers = QuantizedTypes::With<std::uint16_t, std::int32_t, std::int64_t>;
       visit_type<Integers>(zeros.type(), [&]<class T>(T) {
@@ -36,14 +39,14 @@ class Variable {
     write(frame, zeros);
   }
 
-  AnyTensor read(const Frame& frame) const { return to_host(frame.location(tensor_)); }
+  AnyTensor read(const Frame& frame) const { return to_host(frame.location(slot_)); }
 
-  void write(const Frame& frame, const AnyTensor& value) {
-    transfer(Location::on_host(value.data(), value.info()), frame.location(tensor_));
+  void write(const Frame& frame, const AnyConstView& value) {
+    transfer(Location::on_host(value.data(), value.info()), frame.location(slot_));
   }
 
  private:
-  int tensor_;
+  int slot_;
   Storage storage_;
   std::optional<Shape> shape_;
 };

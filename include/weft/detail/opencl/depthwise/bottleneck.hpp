@@ -35,7 +35,8 @@ class DeviceBottleneck {
     const BottleneckTensors tensors = Op::tensors(params_, {inputs, weights_});
     expands_ = expand_ && tensors.expanded.shape.size() > 0;
     if (expands_) expand_->plan(inputs.first(1), {&tensors.expanded, 1});
-    const std::array operands{tensors.expanded, params_.add ? inputs[1] : tensors.filtered, tensors.filtered};
+    const std::array operands{tensors.expanded, inputs.size() > 1 ? inputs[1] : tensors.filtered,
+                              tensors.filtered};
     rest_.plan(Op::Depthwise::resolve(params_.depthwise, depthwise_, tensors.expanded),
                Op::Conv::resolve(params_.project, project_, tensors.filtered),
                Infos(operands).first(inputs.size() + 1), outputs[0]);
@@ -46,7 +47,7 @@ class DeviceBottleneck {
     scratch_.use(gpu_, [&](const SharedScratch::Tensors& between) {
       if (expands_) expand_->run({call.inputs.first(1), std::span(between).first(1)});
       const std::array operands{expands_ ? between[0] : call.inputs[0],
-                                params_.add ? call.inputs[1] : between[1], between[1]};
+                                call.inputs.size() > 1 ? call.inputs[1] : between[1], between[1]};
       rest_.run({std::span(operands).first(call.inputs.size() + 1), call.outputs});
     });
   }

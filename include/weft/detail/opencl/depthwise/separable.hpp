@@ -45,7 +45,7 @@ class SeparableConvolution {
     output_ = output;
     stages_planned_ = false;
     depthwise_.describe_problem(depthwise, inputs, inputs.back());
-    pointwise_.describe_problem(pointwise, pointwise_inputs_, output);
+    pointwise_.describe_problem(pointwise, Infos(pointwise_inputs_).first(inputs.size() - 1), output);
     fused_.plan(pointwise);
     choose_variant(fused_.gpu(), *this, inputs, output);
   }

@@ -36,7 +36,7 @@ class DeviceFilter {
     auto shared = std::make_shared<Shared>();
     const bool biased = !weights.empty() && weights[1].info().present();
     if (!weights.empty()) {
-      shared->weights = pack_weights(gpu, layout, format, weights[0]);
+      shared->weights = shared_weights(gpu, layout, format, weights[0]);
       weight_quantization_ = weights[0].quantization();
     }
     if (is_float(format.activations)) {
@@ -50,11 +50,11 @@ class DeviceFilter {
 
   const WeightLayout& layout() const { return layout_; }
   const SumFormat& format() const { return format_; }
-  const AnyDeviceTensor& weights() const { return shared_->weights.packed; }
+  const AnyDeviceTensor& weights() const { return shared_->weights->packed; }
   const AnyDeviceTensor& biases() const { return biases_; }
   const AnyDeviceTensor& scales() const { return scales_; }
   const SumConstants& constants() const { return constants_; }
-  bool adds_residual() const { return add_.has_value(); }
+  bool adds_residual() const { return constants_.adds_residual != 0; }
 
   void set_weight_quantization(const Quantization& quantization) {
     if (quantization != weight_quantization_) tabled_.reset();
@@ -63,8 +63,9 @@ class DeviceFilter {
 
   /// `inputs` are the convolution's and, if it adds one, the residual.
   void plan(const OpenCL& gpu, Infos inputs, const TensorInfo& output) {
+    const bool adds = add_ && inputs.size() > 1;
     constants_ = {.activation = activation_,
-                  .adds_residual = add_ ? 1 : 0,
+                  .adds_residual = adds ? 1 : 0,
                   .added_activation = add_ ? add_->activation : Clamp{}};
     if (is_float(format_.activations)) return;
     const TensorInfo convolved{output.type, {}, add_ ? add_->convolved : output.quantization};
@@ -72,7 +73,7 @@ class DeviceFilter {
     constants_.input_zero_point = inputs[0].quantization.zero_point + constants_.flip;
     constants_.weight_zero_point = format_.weight_zero_point;
     constants_.rounding = Rounding(convolved, activation_);
-    if (add_) {
+    if (adds) {
       constants_.residual_zero_point = inputs[1].quantization.zero_point + constants_.flip;
       constants_.added = QuantizedSum(convolved.quantization, inputs[1].quantization, output);
       constants_.added_rounding = Rounding(output, add_->activation);
@@ -83,13 +84,13 @@ class DeviceFilter {
   /// Enqueues a kernel that takes an input, weights, `SINK_PARAMETERS` and then `more`.
   void launch(Launch& kernel, const Call<OpenCL>& call, const AnyDeviceTensor& weights,
               const auto&... more) const {
-    kernel(call.inputs[0], weights, biases_, scales_, call.inputs[add_ ? 1 : 0], call.outputs[0], constants_,
-           more...);
+    kernel(call.inputs[0], weights, biases_, scales_, call.inputs[adds_residual() ? 1 : 0], call.outputs[0],
+           constants_, more...);
   }
 
  private:
   struct Shared {
-    DeviceWeights weights;
+    std::shared_ptr<const DeviceWeights> weights = std::make_shared<const DeviceWeights>();
     std::vector<Index> biases;
   };
 
@@ -107,7 +108,7 @@ class DeviceFilter {
     const Index own = shared_->biases.empty() ? 0 : shared_->biases[output];
     if (format_.arithmetic != Arithmetic::bytes) return own;
     const Index zero_points = layout_.filter.taps() * layout_.inputs * format_.weight_zero_point;
-    return own + constants_.input_zero_point * (zero_points - shared_->weights.sums[output]);
+    return own + constants_.input_zero_point * (zero_points - shared_->weights->sums[output]);
   }
 
   void upload_tables(const OpenCL& gpu, const TensorInfo& input, const TensorInfo& output) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "weft/detail/opencl/gemm/sum_format.hpp"
+#include "weft/detail/operator/packing_scope.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -92,6 +93,26 @@ inline DeviceWeights pack_weights(const OpenCL& gpu, const WeightLayout& layout,
     }
   });
   return result;
+}
+
+/// As `pack_weights`, unless another layer has packed them in the same way.
+inline std::shared_ptr<const DeviceWeights> shared_weights(const OpenCL& gpu, const WeightLayout& layout,
+                                                           const SumFormat& format,
+                                                           const AnyConstView& weights) {
+  const Filter& filter = layout.filter;
+  const std::array form{layout.inputs,
+                        layout.word_channels,
+                        filter.groups,
+                        filter.outputs,
+                        filter.inputs,
+                        filter.output_stride,
+                        filter.tap_stride,
+                        filter.input_stride,
+                        static_cast<Index>(format.arithmetic),
+                        static_cast<Index>(format.weights)};
+  const Index bytes = filter.groups * layout.group_size() * static_cast<Index>(size_of(format.weights));
+  return pack_once<DeviceWeights>({&weights, 1}, form, bytes,
+                                  [&] { return pack_weights(gpu, layout, format, weights); });
 }
 
 }  // namespace weft::inline v1::detail

@@ -11,6 +11,7 @@
 #include "weft/detail/opencl/generated/recurrent.hpp"
 #include "weft/detail/opencl/recurrent/state.hpp"
 #include "weft/detail/opencl/runtime/launch.hpp"
+#include "weft/detail/operator/packing_scope.hpp"
 #include "weft/ops/lstm.hpp"
 #include "weft/ops/qlstm.hpp"
 #include "weft/ops/quantized_lstm.hpp"
@@ -99,6 +100,15 @@ class DeviceKernel {
   }
 
  private:
+  DeviceMatrix shared_matrix(Weights weights, Index which, FunctionRef<AnyTensor()> gather) const {
+    return *pack_once<DeviceMatrix>(weights, std::array{which}, 0, [&] {
+      const AnyTensor matrix = gather();
+      if (PackingScope* const scope = PackingScope::current())
+        scope->charge(static_cast<Index>(matrix.info().bytes()));
+      return DeviceMatrix(gpu_, matrix);
+    });
+  }
+
   struct FloatCell {
     int activation;
     Clamp linear;
@@ -129,10 +139,12 @@ class DeviceKernel {
         type_(type),
         weight_infos_(infos_of(weights)),
         cell_(weight_infos_),
-        input_(gpu, stacked_matrix(weights, cell_, input_weights)),
-        recurrent_(gpu, stacked_matrix(weights, cell_, recurrent_weights)) {
+        input_(shared_matrix(weights, 0, [&] { return stacked_matrix(weights, cell_, input_weights); })),
+        recurrent_(
+            shared_matrix(weights, 1, [&] { return stacked_matrix(weights, cell_, recurrent_weights); })) {
     recurrent_.product.slices = std::min(divide_up(recurrent_.product.depth, slice_depth), most_slices);
-    if (cell_.projected) projection_ = DeviceMatrix(gpu, weights[projection_weights]);
+    if (cell_.projected)
+      projection_ = shared_matrix(weights, 2, [&] { return AnyTensor(weights[projection_weights]); });
     visit_type<TypeList<float, std::int32_t, std::int64_t>>(sum_type(), [&]<class Sum>(Sum) {
       std::vector<Sum> vectors;
       for (const Part& part : {gate_bias, peephole_weights, norm_weights}) {
