@@ -38,7 +38,9 @@ ARITHMETIC = {
     "Mul": "a * b",
     "Neg": "-a",
     "Prelu": "a < 0.0f ? a * b : a",
+    "Round": "rint(a)",
     "Rsqrt": "rsqrt(a)",
+    "Sign": "fabs(a) > 0.0f ? copysign((float4)1.0f, a) : a",
     "Sqrt": "sqrt(a)",
     "SquaredDifference": "(a - b) * (a - b)",
     "Sub": "a - b",
@@ -62,6 +64,7 @@ EXPONENTIAL = {
 # Of float4s.
 COSTLY = {
     "Activation.gelu": "gated(a, 0.5f * erfc(-M_SQRT1_2_F * a))",
+    "Cos": "cos(a)",
     "Pow": "pow(a, b)",
     "Sin": "sin(a)",
 }
@@ -83,6 +86,7 @@ INTEGER = {
     "Neg": "-a",
     "Pow": "integer_power(a, b)",
     "Select": "a ? b : c",
+    "Sign": "clamp(a, -1L, 1L)",
     "SquaredDifference": "(ulong)(a - b) * (ulong)(a - b)",
     "Sub": "a - b",
     "identity": "a",

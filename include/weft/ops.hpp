@@ -18,6 +18,8 @@
 #include "weft/ops/conv3d.hpp"
 #include "weft/ops/convert_fp16_to_fp32.hpp"
 #include "weft/ops/convert_fp32_to_fp16.hpp"
+#include "weft/ops/cos.hpp"
+#include "weft/ops/cum_sum.hpp"
 #include "weft/ops/depth_to_space.hpp"
 #include "weft/ops/depthwise_conv2d.hpp"
 #include "weft/ops/dequantize.hpp"
@@ -39,9 +41,12 @@
 #include "weft/ops/lstm.hpp"
 #include "weft/ops/maximum.hpp"
 #include "weft/ops/mean.hpp"
+#include "weft/ops/mfcc.hpp"
 #include "weft/ops/minimum.hpp"
 #include "weft/ops/mul.hpp"
 #include "weft/ops/neg.hpp"
+#include "weft/ops/non_max_suppression.hpp"
+#include "weft/ops/non_zero.hpp"
 #include "weft/ops/normalization.hpp"
 #include "weft/ops/pad.hpp"
 #include "weft/ops/permute.hpp"
@@ -57,13 +62,18 @@
 #include "weft/ops/reference.hpp"
 #include "weft/ops/reshape.hpp"
 #include "weft/ops/resize.hpp"
+#include "weft/ops/rfft2d.hpp"
+#include "weft/ops/round.hpp"
 #include "weft/ops/rsqrt.hpp"
+#include "weft/ops/scatter_nd.hpp"
 #include "weft/ops/select.hpp"
+#include "weft/ops/sign.hpp"
 #include "weft/ops/sin.hpp"
 #include "weft/ops/slice.hpp"
 #include "weft/ops/softmax.hpp"
 #include "weft/ops/space_to_batch_nd.hpp"
 #include "weft/ops/space_to_depth.hpp"
+#include "weft/ops/spectrogram.hpp"
 #include "weft/ops/splitter.hpp"
 #include "weft/ops/sqrt.hpp"
 #include "weft/ops/squared_difference.hpp"
@@ -71,20 +81,22 @@
 #include "weft/ops/strided_slice.hpp"
 #include "weft/ops/sub.hpp"
 #include "weft/ops/tile.hpp"
+#include "weft/ops/top_k.hpp"
 #include "weft/ops/transpose.hpp"
 #include "weft/ops/transpose_conv2d.hpp"
 #include "weft/ops/unidirectional_sequence_lstm.hpp"
+#include "weft/ops/update_slice.hpp"
 
 namespace weft::inline v1::detail {
 
 // The operators by kernel family. Each list is one unit of weft::compiled for each backend.
 using MapOperators =
     TypeList<AbsParams, ActivationParams, AddParams, BatchNormalizationParams, CastParams, ComparisonParams,
-             ConvertFp16ToFp32Params, ConvertFp32ToFp16Params, DequantizeParams, DivParams, ExpParams,
-             FillParams, FloorParams, FloorDivParams, LogParams, LogicalAndParams, LogicalNotParams,
-             LogicalOrParams, MaximumParams, MinimumParams, MulParams, NegParams, PowParams, PreluParams,
-             QuantizeParams, RsqrtParams, SelectParams, SinParams, SqrtParams, SquaredDifferenceParams,
-             SubParams>;
+             ConvertFp16ToFp32Params, ConvertFp32ToFp16Params, CosParams, DequantizeParams, DivParams,
+             ExpParams, FillParams, FloorParams, FloorDivParams, LogParams, LogicalAndParams,
+             LogicalNotParams, LogicalOrParams, MaximumParams, MinimumParams, MulParams, NegParams, PowParams,
+             PreluParams, QuantizeParams, RoundParams, RsqrtParams, SelectParams, SignParams, SinParams,
+             SqrtParams, SquaredDifferenceParams, SubParams>;
 using CopyOperators = TypeList<BatchToSpaceNdParams, ChannelShuffleParams, ConcatParams, ConstantParams,
                                DepthToSpaceParams, PadParams, PermuteParams, RankParams, ReshapeParams,
                                SliceParams, SpaceToBatchNdParams, SpaceToDepthParams, SplitterParams,
@@ -100,10 +112,13 @@ using GemmOperators =
 using DepthwiseOperators = TypeList<DepthwiseConv2dParams>;
 using RecurrentOperators =
     TypeList<LstmParams, QLstmParams, QuantizedLstmParams, UnidirectionalSequenceLstmParams>;
+/// The searches, scatters, scans and spectra, which are `host_only`.
+using HostOperators = TypeList<CumSumParams, MfccParams, NonMaxSuppressionParams, NonZeroParams, Rfft2dParams,
+                               ScatterNdParams, SpectrogramParams, TopKParams, UpdateSliceParams>;
 
 /// The operators that a full backend registers and that the documentation lists.
 using AllOperators =
     Joined<MapOperators, CopyOperators, GatherOperators, ReduceOperators, NormalizeOperators, WindowOperators,
-           ResizeOperators, GemmOperators, DepthwiseOperators, RecurrentOperators>;
+           ResizeOperators, GemmOperators, DepthwiseOperators, RecurrentOperators, HostOperators>;
 
 }  // namespace weft::inline v1::detail

@@ -28,7 +28,7 @@ std::string type_names() {
 
 template <class Params, class Context, class... Types>
 bool runs_on(detail::TypeList<Types...> /*types*/) {
-  return ((detail::kernel_factory<Params, Types, Context>() != nullptr) && ...);
+  return ((detail::find_factory<Params, Context>(data_type_of<Types>) != nullptr) && ...);
 }
 
 template <class Params>

@@ -89,6 +89,7 @@ def options(table: str, **fields: object) -> object:
 
 
 def several(name: str, inputs: Sequence[Tensor | None], out: Sequence[Type], using: object) -> list[Tensor]:
+    """`using` is a builtin's `options`, or the bytes of a custom operator's."""
     operator = Operator(name, inputs, using)
     operator.outputs = [Tensor(element, producer=operator) for element in out]
     return operator.outputs
@@ -171,7 +172,9 @@ class Model:
     def _add_operator(self, operator: Operator) -> None:
         table = schema.OperatorT(inputs=[self._index(tensor) for tensor in operator.inputs])
         table.outputs = [self._add_tensor(tensor) for tensor in operator.outputs]
-        if operator.options:
+        if isinstance(operator.options, bytes):
+            table.customOptions = list(operator.options)
+        elif operator.options:
             table.builtinOptions = operator.options
             table.builtinOptionsType = getattr(schema.BuiltinOptions, type(operator.options).__name__[:-1])
         table.opcodeIndex = len(self.table.operatorCodes)

@@ -12,6 +12,7 @@
 #include "weft/cpu/cast.hpp"
 #include "weft/cpu/convert_fp16_to_fp32.hpp"
 #include "weft/cpu/convert_fp32_to_fp16.hpp"
+#include "weft/cpu/cos.hpp"
 #include "weft/cpu/custom_map.hpp"
 #include "weft/cpu/dequantize.hpp"
 #include "weft/cpu/exp.hpp"
@@ -21,7 +22,9 @@
 #include "weft/cpu/logical_not.hpp"
 #include "weft/cpu/neg.hpp"
 #include "weft/cpu/quantize.hpp"
+#include "weft/cpu/round.hpp"
 #include "weft/cpu/rsqrt.hpp"
+#include "weft/cpu/sign.hpp"
 #include "weft/cpu/sin.hpp"
 #include "weft/cpu/sqrt.hpp"
 #if WEFT_TEST_OPENCL
@@ -57,7 +60,10 @@ std::vector<Unary> unary_operators() {
       {AbsParams{}, Arithmetic::exact},
       {NegParams{}, Arithmetic::exact},
       {FloorParams{}, Arithmetic::exact},
+      {RoundParams{}, Arithmetic::exact},
+      {SignParams{}, Arithmetic::exact},
       {LogicalNotParams{}, Arithmetic::exact},
+      {CosParams{}},
       {ExpParams{}},
       {LogParams{}},
       {RsqrtParams{}},
@@ -156,6 +162,7 @@ TEST_CASE("transcendental functions are precise relative to their results") {
   check_against_reference(LogParams{}, {"log", {sweep(1e38F)}}, few_ulps);
   check_against_reference(RsqrtParams{}, {"rsqrt", {sweep(1e38F)}}, few_ulps);
   check_against_reference(SinParams{}, {"sin", {sweep(1e7F)}}, few_ulps);
+  check_against_reference(CosParams{}, {"cos", {sweep(1e7F)}}, few_ulps);
   for (const Kind kind : {Kind::sigmoid, Kind::tanh, Kind::elu, Kind::softplus}) {
     check_against_reference(ActivationParams{.kind = kind}, {detail::text(kind), {sweep(200)}}, few_ulps);
   }
@@ -163,6 +170,14 @@ TEST_CASE("transcendental functions are precise relative to their results") {
     check_against_reference(ActivationParams{.kind = kind}, {detail::text(kind), {sweep(200)}},
                             Tolerance{1e-7, 1e-6});
   }
+}
+
+TEST_CASE("Round takes halves to even, and Sign keeps zero and NaN") {
+  check_values(RoundParams{}, {row({0.5F, 1.5F, -2.5F, 0.49999997F, 8388607.5F, -3e9F, infinity})},
+               row({0.F, 2.F, -2.F, 0.F, 8388608.F, -3e9F, infinity}));
+  check_values(SignParams{}, {row({-1e-30F, 0.F, infinity, not_a_number})},
+               row({-1.F, 0.F, 1.F, not_a_number}));
+  check_values(SignParams{}, {row({int_min, 0, 7})}, row({-1, 0, 1}));
 }
 
 TEST_CASE("activations without conformance vectors follow their definitions") {

@@ -172,7 +172,8 @@ bool is_left_out(const Subject& subject, const Problem& problem) {
       detail::text(Catch::getResultCapture().getCurrentTestName(), subject.operation.name(),
                    variant_of(make(cpus()[0], subject.operation, problem, subject.cpu), problem));
 #if WEFT_TEST_OPENCL
-  key += variant_of(make(gpu(), subject.operation, problem, subject.opencl), problem);
+  if (subject.opencl != nullptr)
+    key += variant_of(make(gpu(), subject.operation, problem, subject.opencl), problem);
 #endif
   return ++counts[key] > few;
 }
@@ -183,6 +184,7 @@ void check_fast_backends(const Subject& subject, const Problem& problem, const J
     judge(run_on_host(make(cpu, subject.operation, problem, subject.cpu), problem));
   }
 #if WEFT_TEST_OPENCL
+  if (subject.opencl == nullptr) return;
   auto op = make(gpu(), subject.operation, problem, subject.opencl);
   for (const bool aligned : {true, false}) {
     INFO("on OpenCL, " << (aligned ? "aligned" : "one element off alignment"));

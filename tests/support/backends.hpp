@@ -39,13 +39,14 @@ struct Subject {
         reference(detail::find_factory<Params, Reference>),
         cpu(detail::find_factory<Params, Cpu>) {
 #if WEFT_TEST_OPENCL
-    opencl = detail::find_factory<Params, OpenCL>;
+    if constexpr (!detail::Definition<Params>::host_only) opencl = detail::find_factory<Params, OpenCL>;
 #endif
   }
 
   Operation operation;
   detail::KernelFactory<Reference> (*reference)(DataType);
   detail::KernelFactory<Cpu> (*cpu)(DataType);
+  /// Null for an operator that runs on the host only.
   detail::KernelFactory<OpenCL> (*opencl)(DataType) = nullptr;
 };
 

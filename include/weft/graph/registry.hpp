@@ -48,7 +48,7 @@ class Registry {
     return *this;
   }
 
-  /// Adds every operator of the library, for all its types.
+  /// Adds every operator of the library that the context runs, for all its types.
   Registry& add_all() {
     add_operators(detail::AllOperators{});
     return *this;
@@ -84,9 +84,11 @@ class Registry {
 
   template <class Params, class... Elements>
   void add_types(detail::TypeList<Elements...> /*types*/) {
-    (append(detail::tag_of<Params>, data_type_of<Elements>,
-            detail::kernel_factory<Params, Elements, Context>()),
-     ...);
+    if constexpr (detail::ContextFor<Context, Params>) {
+      (append(detail::tag_of<Params>, data_type_of<Elements>,
+              detail::kernel_factory<Params, Elements, Context>()),
+       ...);
+    }
   }
 
   template <class Params, class T>

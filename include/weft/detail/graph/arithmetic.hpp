@@ -16,8 +16,9 @@ namespace weft::inline v1::detail {
 using ShapeArithmetic =
     TypeList<AddParams, CastParams, ComparisonParams, ConcatParams, DivParams, FillParams, FloorParams,
              FloorDivParams, GatherParams, MaximumParams, MinimumParams, MulParams, NegParams, ReduceParams,
-             LogicalAndParams, LogicalNotParams, LogicalOrParams, ReshapeParams, SelectParams, SliceParams,
-             SplitterParams, StackParams, StridedSliceParams, SubParams, TileParams, TransposeParams>;
+             LogicalAndParams, LogicalNotParams, LogicalOrParams, ReshapeParams, ScatterNdParams,
+             SelectParams, SliceParams, SplitterParams, StackParams, StridedSliceParams, SubParams,
+             TileParams, TransposeParams>;
 
 /// The plain loops of those operators.
 inline const Backend& arithmetic_backend() {

@@ -60,6 +60,8 @@ struct Defaults {
   static constexpr bool in_place = false;
   /// Whether only the optimiser makes this operator, so that a backend may do without it.
   static constexpr bool is_fusion = false;
+  /// Whether only backends that compute in host memory have a kernel for it.
+  static constexpr bool host_only = false;
 
   static int output_count(const auto& /*params*/) { return 1; }
 

@@ -12,13 +12,15 @@ template <class Params, class T, class Context, class Flags = KernelFlags>
 KernelFactory<Context> kernel_factory();
 
 /// The factory for a type known only at run time, which takes in the kernel of every type. It is null for a
-/// type that the operator does not take.
+/// type that the operator does not take, and for a `host_only` operator on a device.
 template <Defined Params, class Context>
-KernelFactory<Context> find_factory(DataType type) {
+KernelFactory<Context> find_factory([[maybe_unused]] DataType type) {
   KernelFactory<Context> factory = nullptr;
-  Definition<Params>::Types::for_each([&]<class T>(T) {
-    if (type == data_type_of<T>) factory = kernel_factory<Params, T, Context>();
-  });
+  if constexpr (ContextFor<Context, Params>) {
+    Definition<Params>::Types::for_each([&]<class T>(T) {
+      if (type == data_type_of<T>) factory = kernel_factory<Params, T, Context>();
+    });
+  }
   return factory;
 }
 

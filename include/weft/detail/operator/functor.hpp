@@ -12,6 +12,8 @@ namespace weft::inline v1::detail {
 /// inlined, so that a file gets the kernels that were compiled with its own flags.
 template <class Params, class T, class Context>
 class Functor {
+  static_assert(ContextFor<Context, Params>, "this operator runs on Cpu and Reference only");
+
  public:
   const Params& params() const { return *erased_.operation().template get_if<Params>(); }
 

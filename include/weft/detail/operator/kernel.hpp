@@ -48,6 +48,10 @@ struct Implementation;
 template <class Context>
 concept HostContext = std::same_as<OutputOf<Context>, AnyView>;
 
+/// A backend that can have a kernel for the operator.
+template <class Context, class Params>
+concept ContextFor = HostContext<Context> || !Definition<Params>::host_only;
+
 /// Constructs a kernel class, with the activations' type if it asks for it.
 template <class Kernel, class Context, class Params>
 Kernel construct_kernel(const Context& context, const Params& params, Weights weights,

@@ -67,14 +67,9 @@ class GatherKernel {
   void locate(const T* indices, Index* positions) const {
     const std::string_view name = planner_.name();
     const Shape table = model_.table;
-    std::generate_n(positions, model_.batches * model_.picks, [&] {
-      Index position = 0;
-      for (const Index length : table) {
-        check_index(name, *indices, length);
-        position = position * length + *indices++;
-      }
-      return position;
-    });
+    const Index count = model_.batches * model_.picks;
+    for (Index pick = 0; pick < count; ++pick)
+      positions[pick] = checked_position(name, indices + pick * table.rank(), table);
   }
 
   Cpu cpu_;

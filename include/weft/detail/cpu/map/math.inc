@@ -139,20 +139,24 @@ WEFT_INLINE Floats normal_cdf(Floats x) {
 }
 
 /// For arguments so large that only the C library has enough digits of pi.
-WEFT_COLD inline void sin_of_huge(std::array<float, lanes>& values) {
-  for (float& value : values) value = std::sin(value);
+WEFT_COLD inline void sinusoid_of_huge(std::array<float, lanes>& values, bool cosine) {
+  for (float& value : values) value = cosine ? std::cos(value) : std::sin(value);
 }
 
-WEFT_INLINE Floats sin(Floats x) {
-  constexpr float largest_reducible = 16384;
+/// A cosine is the sine of an argument that is half of a half turn ahead. That half takes one more bit, so
+/// its exact range is half as wide.
+template <bool Cosine>
+WEFT_INLINE Floats sinusoid(Floats x) {
+  constexpr float largest_reducible = Cosine ? 8192 : 16384;
   if (any(abs(x) > broadcast(largest_reducible))) {
     std::array<float, lanes> values;
     store(values.data(), x);
-    sin_of_huge(values);
+    sinusoid_of_huge(values, Cosine);
     return load(values.data());
   }
-  const Ints half_turns = round_to_ints(x * broadcast(std::numbers::inv_pi_v<float>));
-  const Floats whole = to_floats(half_turns);
+  const Floats phase = x * broadcast(std::numbers::inv_pi_v<float>);
+  const Ints half_turns = round_to_ints(Cosine ? phase + broadcast(0.5F) : phase);
+  const Floats whole = Cosine ? to_floats(half_turns) - broadcast(0.5F) : to_floats(half_turns);
   // Pi in parts of 11 bits, whose products with `whole` are exact.
   Floats rest = fma(whole, broadcast(-0x1.92p+1F), x);
   rest = fma(whole, broadcast(-0x1.fb4p-11F), rest);
@@ -161,6 +165,13 @@ WEFT_INLINE Floats sin(Floats x) {
   const Floats square = rest * rest;
   const Floats series = polynomial(square, 2.60497973e-06F, -0.000198092603F, 0.00833306182F, -0.166666597F);
   return as_floats(as_ints(clamp_magnitude(fma(series, square * rest, rest), 1)) ^ (half_turns << 31));
+}
+
+WEFT_INLINE Floats sin(Floats x) { return sinusoid<false>(x); }
+WEFT_INLINE Floats cos(Floats x) { return sinusoid<true>(x); }
+
+WEFT_INLINE Floats round_to_even(Floats x) {
+  return select(abs(x) < broadcast(float{1 << mantissa_bits}), to_floats(round_to_ints(x)), x);
 }
 
 WEFT_INLINE Floats floor(Floats x) {

@@ -31,6 +31,17 @@ inline void check_index(std::string_view name, Index index, Index length) {
   require(index >= 0 && index < length, name, bad_index_found, index, bad_index_limit, length);
 }
 
+/// The row-major position in a table that a row of indices names, after a check of each.
+template <class T>
+Index checked_position(std::string_view name, const T* indices, const Shape& table) {
+  Index position = 0;
+  for (const Index length : table) {
+    check_index(name, *indices, length);
+    position = position * length + *indices++;
+  }
+  return position;
+}
+
 /// The base of Gather and GatherNd. Their definitions give `gathering(params, input shape, indices' shape)`
 /// for the backends, which their reference loops never use.
 template <Name Title>

@@ -23,6 +23,8 @@ struct FileTensor {
   /// A constant's bytes, in the file. Where `sparsity` is present, they are only the stored elements.
   Bytes data;
   Table sparsity;
+  /// Then `info` is that of floats, with one more axis for the two parts.
+  bool is_complex = false;
   /// State that an operator keeps from one run to the next.
   bool is_variable = false;
 };
@@ -33,6 +35,7 @@ struct FileOperator {
   Ints inputs;
   Ints outputs;
   Ints intermediates;
+  Bytes custom_options;
   Table options;
 };
 
@@ -107,6 +110,9 @@ class Model {
   const Ints& outputs() const { return outputs_; }
   const std::vector<FileOperator>& operators() const { return operators_; }
   std::size_t tensor_count() const { return tensors_.size(); }
+  bool is_complex(std::int32_t index) const {
+    return index != no_tensor && tensors_[index][TensorFields::type] == complex_type;
+  }
 
   /// Tensors are read on demand, so that one which no operator needs cannot keep a model from loading.
   FileTensor tensor(std::int32_t index) const {
@@ -115,6 +121,7 @@ class Model {
                       .info = {},
                       .data = buffer(table[TensorFields::buffer]),
                       .sparsity = table[TensorFields::sparsity],
+                      .is_complex = is_complex(index),
                       .is_variable = table[TensorFields::is_variable]};
     const std::string role = text("tensor ", index, " '", tensor.name, "'");
     require<Unsupported>(table[TensorFields::external_buffer] == 0, role, " has its data in another file");
@@ -138,10 +145,12 @@ class Model {
   }
 
   static TensorInfo read_info(const Table& table, std::string_view role) {
-    const std::uint8_t type = table[TensorFields::type];
+    const bool has_parts = table[TensorFields::type] == complex_type;
+    const std::uint8_t type = has_parts ? 0 : table[TensorFields::type];
     require<Unsupported>(data_type(type) != DataType::none, role, " has element type ", type,
                          " of the schema, expected one of ", data_types(AllTypes{}));
-    const Ints extents = table[TensorFields::shape];
+    Ints extents = table[TensorFields::shape];
+    if (has_parts) extents.push_back(2);
     require<Unsupported>(extents.size() <= Shape::max_rank, role, " has rank ", extents.size(),
                          ", expected at most ", Shape::max_rank);
     require_valid(std::all_of(extents.begin(), extents.end(), [](int extent) { return extent >= 0; }), role,
@@ -191,6 +200,7 @@ class Model {
                             .inputs = checked(table[OperatorFields::inputs], no_tensor),
                             .outputs = checked(table[OperatorFields::outputs]),
                             .intermediates = checked(table[OperatorFields::intermediates]),
+                            .custom_options = table[OperatorFields::custom_options],
                             .options = table[OperatorFields::options]});
     }
   }

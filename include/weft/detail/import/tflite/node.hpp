@@ -41,6 +41,8 @@ class Node {
     return operator_.options[field];
   }
 
+  Bytes custom_options() const { return operator_.custom_options; }
+
   Clamp activation(Field<FusedActivation> field) const {
     const FusedActivation code = option(field);
     if (code == FusedActivation::relu) return Clamp::relu();

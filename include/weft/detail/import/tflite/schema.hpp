@@ -17,6 +17,9 @@ using Tables = std::vector<Table>;
 inline constexpr std::string_view file_identifier = "TFL3";
 inline constexpr std::uint32_t schema_version = 3;
 
+/// The code of `COMPLEX64` among the schema's element types.
+inline constexpr std::uint8_t complex_type = 8;
+
 /// In place of a tensor's index: an optional input that is left out.
 inline constexpr std::int32_t no_tensor = -1;
 
@@ -71,6 +74,7 @@ struct OperatorFields {
   static constexpr Field<Ints> inputs{1};
   static constexpr Field<Ints> outputs{2};
   static constexpr Field<Table> options{4};
+  static constexpr Field<Bytes> custom_options{5};
   static constexpr Field<Ints> intermediates{8};
 };
 

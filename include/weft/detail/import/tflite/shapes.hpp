@@ -25,7 +25,7 @@ inline Value reshaped(const Node& node, Value value, std::vector<int> target) {
 }
 
 /// Old files give the shape as an option, in which [0] means a scalar.
-inline void convert_reshape(const Node& node) {
+inline std::vector<int> reshape_target(const Node& node) {
   constexpr Field<Ints> new_shape{0};
   const bool from_input = node.has_input(1) && node.shape(1).rank() == 1;
   std::vector<int> target = from_input ? node.integers(1) : node.option(new_shape);
@@ -33,7 +33,11 @@ inline void convert_reshape(const Node& node) {
   node.check(
       std::all_of(target.begin(), target.end(), [](int extent) { return extent >= ReshapeParams::infer; }),
       "the new shape is ", target, ", expected dimensions or -1");
-  node.set_outputs({reshaped(node, node.input(0), target)});
+  return target;
+}
+
+inline void convert_reshape(const Node& node) {
+  node.set_outputs({reshaped(node, node.input(0), reshape_target(node))});
 }
 
 inline void convert_squeeze(const Node& node) {

@@ -138,17 +138,18 @@ static long apply_once(int function, long pattern, long a, long b, long c) {
     case 12: return -a;  // Neg
     case 13: return integer_power(a, b);  // Pow
     case 14: return a ? b : c;  // Select
-    case 15: return (ulong)(a - b) * (ulong)(a - b);  // SquaredDifference
-    case 16: return a - b;  // Sub
-    case 17: return a;  // identity
-    case 18: return a != 0;  // is_not_zero
-    case 19: return convert_int_sat(a);  // saturate
-    case 20: return a == b;  // Comparison.equal
-    case 21: return a != b;  // Comparison.not_equal
-    case 22: return a > b;  // Comparison.greater
-    case 23: return a >= b;  // Comparison.greater_equal
-    case 24: return a < b;  // Comparison.less
-    case 25: return a <= b;  // Comparison.less_equal
+    case 15: return clamp(a, -1L, 1L);  // Sign
+    case 16: return (ulong)(a - b) * (ulong)(a - b);  // SquaredDifference
+    case 17: return a - b;  // Sub
+    case 18: return a;  // identity
+    case 19: return a != 0;  // is_not_zero
+    case 20: return convert_int_sat(a);  // saturate
+    case 21: return a == b;  // Comparison.equal
+    case 22: return a != b;  // Comparison.not_equal
+    case 23: return a > b;  // Comparison.greater
+    case 24: return a >= b;  // Comparison.greater_equal
+    case 25: return a < b;  // Comparison.less
+    case 26: return a <= b;  // Comparison.less_equal
   }
   return 0;
 }
@@ -238,20 +239,22 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 16: return a * b;  // Mul
     case 17: return -a;  // Neg
     case 18: return a < 0.0f ? a * b : a;  // Prelu
-    case 19: return rsqrt(a);  // Rsqrt
-    case 20: return sqrt(a);  // Sqrt
-    case 21: return (a - b) * (a - b);  // SquaredDifference
-    case 22: return a - b;  // Sub
-    case 23: return a;  // identity
-    case 24: return convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
-    case 25: return convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale;  // sum_of_16_bits
-    case 26: return trunc(a);  // truncate
-    case 27: return convert_float4(-(a == b));  // Comparison.equal
-    case 28: return convert_float4(-(a != b));  // Comparison.not_equal
-    case 29: return convert_float4(-(a > b));  // Comparison.greater
-    case 30: return convert_float4(-(a >= b));  // Comparison.greater_equal
-    case 31: return convert_float4(-(a < b));  // Comparison.less
-    case 32: return convert_float4(-(a <= b));  // Comparison.less_equal
+    case 19: return rint(a);  // Round
+    case 20: return rsqrt(a);  // Rsqrt
+    case 21: return fabs(a) > 0.0f ? copysign((float4)1.0f, a) : a;  // Sign
+    case 22: return sqrt(a);  // Sqrt
+    case 23: return (a - b) * (a - b);  // SquaredDifference
+    case 24: return a - b;  // Sub
+    case 25: return a;  // identity
+    case 26: return convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
+    case 27: return convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale;  // sum_of_16_bits
+    case 28: return trunc(a);  // truncate
+    case 29: return convert_float4(-(a == b));  // Comparison.equal
+    case 30: return convert_float4(-(a != b));  // Comparison.not_equal
+    case 31: return convert_float4(-(a > b));  // Comparison.greater
+    case 32: return convert_float4(-(a >= b));  // Comparison.greater_equal
+    case 33: return convert_float4(-(a < b));  // Comparison.less
+    case 34: return convert_float4(-(a <= b));  // Comparison.less_equal
   }
 #elif HAS_TABLE(exponential)
   switch (function) {
@@ -266,8 +269,9 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
 #elif HAS_TABLE(costly)
   switch (function) {
     case 0: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
-    case 1: return pow(a, b);  // Pow
-    case 2: return sin(a);  // Sin
+    case 1: return cos(a);  // Cos
+    case 2: return pow(a, b);  // Pow
+    case 3: return sin(a);  // Sin
   }
 #elif HAS_TABLE(chain)
   switch (function) {
@@ -290,30 +294,33 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 16: return a * b;  // Mul
     case 17: return -a;  // Neg
     case 18: return a < 0.0f ? a * b : a;  // Prelu
-    case 19: return rsqrt(a);  // Rsqrt
-    case 20: return sqrt(a);  // Sqrt
-    case 21: return (a - b) * (a - b);  // SquaredDifference
-    case 22: return a - b;  // Sub
-    case 23: return a;  // identity
-    case 24: return convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
-    case 25: return convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale;  // sum_of_16_bits
-    case 26: return trunc(a);  // truncate
-    case 27: return convert_float4(-(a == b));  // Comparison.equal
-    case 28: return convert_float4(-(a != b));  // Comparison.not_equal
-    case 29: return convert_float4(-(a > b));  // Comparison.greater
-    case 30: return convert_float4(-(a >= b));  // Comparison.greater_equal
-    case 31: return convert_float4(-(a < b));  // Comparison.less
-    case 32: return convert_float4(-(a <= b));  // Comparison.less_equal
-    case 33: return a < 0.0f ? params.alpha * expm1(a) : a;  // Activation.elu
-    case 34: return gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)));  // Activation.gelu_tanh
-    case 35: return sigmoid(a);  // Activation.sigmoid
-    case 36: return fmax(a, 0.0f) + log1p(exp(-fabs(a)));  // Activation.softplus
-    case 37: return params.alpha * saturating_tanh(params.beta * a);  // Activation.tanh
-    case 38: return exp(a);  // Exp
-    case 39: return log(a);  // Log
-    case 40: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
-    case 41: return pow(a, b);  // Pow
-    case 42: return sin(a);  // Sin
+    case 19: return rint(a);  // Round
+    case 20: return rsqrt(a);  // Rsqrt
+    case 21: return fabs(a) > 0.0f ? copysign((float4)1.0f, a) : a;  // Sign
+    case 22: return sqrt(a);  // Sqrt
+    case 23: return (a - b) * (a - b);  // SquaredDifference
+    case 24: return a - b;  // Sub
+    case 25: return a;  // identity
+    case 26: return convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
+    case 27: return convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale;  // sum_of_16_bits
+    case 28: return trunc(a);  // truncate
+    case 29: return convert_float4(-(a == b));  // Comparison.equal
+    case 30: return convert_float4(-(a != b));  // Comparison.not_equal
+    case 31: return convert_float4(-(a > b));  // Comparison.greater
+    case 32: return convert_float4(-(a >= b));  // Comparison.greater_equal
+    case 33: return convert_float4(-(a < b));  // Comparison.less
+    case 34: return convert_float4(-(a <= b));  // Comparison.less_equal
+    case 35: return a < 0.0f ? params.alpha * expm1(a) : a;  // Activation.elu
+    case 36: return gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)));  // Activation.gelu_tanh
+    case 37: return sigmoid(a);  // Activation.sigmoid
+    case 38: return fmax(a, 0.0f) + log1p(exp(-fabs(a)));  // Activation.softplus
+    case 39: return params.alpha * saturating_tanh(params.beta * a);  // Activation.tanh
+    case 40: return exp(a);  // Exp
+    case 41: return log(a);  // Log
+    case 42: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
+    case 43: return cos(a);  // Cos
+    case 44: return pow(a, b);  // Pow
+    case 45: return sin(a);  // Sin
   }
 #endif
   return a;
@@ -437,7 +444,9 @@ inline constexpr std::string_view map_arithmetic[]{
     "Mul",
     "Neg",
     "Prelu",
+    "Round",
     "Rsqrt",
+    "Sign",
     "Sqrt",
     "SquaredDifference",
     "Sub",
@@ -465,6 +474,7 @@ inline constexpr std::string_view map_exponential[]{
 
 inline constexpr std::string_view map_costly[]{
     "Activation.gelu",
+    "Cos",
     "Pow",
     "Sin",
 };
@@ -485,6 +495,7 @@ inline constexpr std::string_view map_integer[]{
     "Neg",
     "Pow",
     "Select",
+    "Sign",
     "SquaredDifference",
     "Sub",
     "identity",

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "weft/cpu/context.hpp"
+#include "weft/ops/sign.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/kernel.hpp"
+
+namespace weft::inline v1::detail {
+
+template <>
+struct CpuFunction<SignParams> {
+  static auto batch(const SignParams& /*params*/, auto x) {
+    using Batch = decltype(x);
+    return xsimd::select(x > Batch(0), Batch(1), xsimd::select(x < Batch(0), Batch(-1), x));
+  }
+};
+
+}  // namespace weft::inline v1::detail
+#endif
