@@ -123,5 +123,20 @@ TEST_CASE("A file is written whole or not at all") {
   CHECK_THROWS_AS(detail::read_file(folder.path / "file", 4), ResourceError);
 }
 
+TEST_CASE("An overwritten file keeps its mode, and a new one gets the usual mode") {
+  const Folder folder;
+  const fs::path file = folder.path / "file";
+  detail::write_file(file, "first");
+  std::fclose(std::fopen((folder.path / "usual").c_str(), "w"));
+  CHECK(fs::status(file).permissions() == fs::status(folder.path / "usual").permissions());
+  fs::create_symlink("file", folder.path / "link");
+  for (const fs::perms mode : {fs::perms{0600}, fs::perms{0777}, fs::perms{0440}}) {
+    fs::permissions(file, mode);
+    detail::write_file(file, "again");
+    detail::write_file(folder.path / "link", "and again");
+    CHECK(fs::status(file).permissions() == mode);
+  }
+}
+
 }  // namespace
 }  // namespace weft::test::npy_test

@@ -1,6 +1,7 @@
 #include "weft/detail/opencl/runtime/tuner.hpp"
 
 #include <array>
+#include <future>
 #include <map>
 #include <string>
 
@@ -124,6 +125,26 @@ TEST_CASE("a tuning file keeps what was saved, and what it held before") {
 
   write_file(path, "\xEF\xBB\xBF" + read_file(path) + "\r\n");
   CHECK(load_tuning(path).results() == first.results());
+}
+
+TEST_CASE("those who save a tuning at once keep each other's results") {
+  constexpr std::size_t saves = 15;
+  const TemporaryFolder temporary;
+  const auto path = tuning_path(temporary.path() / "new");
+  const auto save_all = [&](const char* device) {
+    for (std::size_t problem = 0; problem < saves; ++problem) {
+      Tuning tuning;
+      tuning.set(device, text(problem), {"variant", TuningLevel::rapid, 1});
+      save_tuning(tuning, path);
+    }
+  };
+  // The lock belongs to an open file, so a thread meets it exactly as another process does.
+  std::future<void> other = std::async(std::launch::async, save_all, "first");
+  save_all("second");
+  other.get();
+  for (const char* device : {"first", "second"})
+    CHECK(load_tuning(path).results().at(device).size() == saves);
+  CHECK(std::distance(std::filesystem::directory_iterator(path.parent_path()), {}) == 1);
 }
 
 TEST_CASE("a damaged tuning file is reported and left untouched") {

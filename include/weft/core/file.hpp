@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "weft/core/error.hpp"
+#include "weft/detail/core/file_access.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -62,26 +63,27 @@ inline std::string read_file(const std::filesystem::path& path,
   return read_file_into(path, max_bytes, [](std::size_t size) { return std::string(size, '\0'); });
 }
 
-inline std::error_code write_in_place(const std::filesystem::path& path, std::string_view bytes) {
-  errno = 0;
-  std::FILE* const file = std::fopen(path.string().c_str(), "wb");
+/// Takes what an attempt to open a file has just returned.
+inline std::error_code write_and_close(std::FILE* file, std::string_view bytes) {
   if (file == nullptr) return last_system_error();
+  errno = 0;
   const bool written = bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
   return std::fclose(file) == 0 && written ? std::error_code{} : last_system_error();
 }
 
-/// Writes a file whole or not at all: the bytes go to a new file beside it, which then takes its name.
-/// So a reader, or another writer, never meets half a file. Devices and pipes are written directly.
+/// Writes a file whole or not at all: the bytes go to a new file beside it, which then takes its name
+/// and its mode. So a reader, or another writer, never meets half a file. Devices and pipes are written
+/// directly.
 [[nodiscard]] inline std::error_code try_write_file(const std::filesystem::path& path,
                                                     std::string_view bytes) {
   namespace fs = std::filesystem;
   std::error_code error;
-  if (fs::is_other(path, error)) return write_in_place(path, bytes);
+  if (fs::is_other(path, error)) return write_and_close(std::fopen(path.string().c_str(), "wb"), bytes);
   const fs::path target = fs::weakly_canonical(path, error);
   if (error) return error;
   std::random_device entropy;
   const fs::path draft = target.parent_path() / text(".weft-", entropy(), '-', entropy(), ".tmp");
-  error = write_in_place(draft, bytes);
+  error = write_and_close(create_successor(draft, target), bytes);
   if (!error) fs::rename(draft, target, error);
   std::error_code ignored;
   if (error) fs::remove(draft, ignored);

@@ -23,7 +23,8 @@ WEFT_BODY std::filesystem::path tuning_path(const std::filesystem::path& cache_d
 WEFT_BODY Tuning load_tuning(const std::filesystem::path& path);
 
 /// Adds the results to the file, which keeps those that it has for other devices and problems. The file is
-/// replaced whole or not at all. A damaged one raises a `FileError` and is left untouched.
+/// replaced whole or not at all. A damaged one raises a `FileError` and is left untouched. Processes and
+/// threads that save at once take turns, so none loses its results.
 WEFT_BODY void save_tuning(const Tuning& tuning, const std::filesystem::path& path);
 
 }  // namespace weft::inline v1

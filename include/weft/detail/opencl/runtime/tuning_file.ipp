@@ -67,6 +67,9 @@ WEFT_BODY Tuning load_tuning(const std::filesystem::path& path) {
 
 WEFT_BODY void save_tuning(const Tuning& tuning, const std::filesystem::path& path) {
   using Json = nlohmann::json;
+  std::error_code reported_by_the_write;
+  std::filesystem::create_directories(path.parent_path(), reported_by_the_write);
+  const detail::UpdateLock lock(path);
   Json devices = Json::object();
   for (const Tuning& source : {load_tuning(path), tuning}) {
     for (const auto& [device, problems] : source.results()) {
@@ -79,8 +82,6 @@ WEFT_BODY void save_tuning(const Tuning& tuning, const std::filesystem::path& pa
   }
   const Json file{
       {"format", detail::tuning_format}, {"version", detail::tuning_version}, {"devices", devices}};
-  std::error_code reported_by_the_write;
-  std::filesystem::create_directories(path.parent_path(), reported_by_the_write);
   detail::write_file(path, file.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
