@@ -1,5 +1,5 @@
 # Looks for the libraries' dependencies, both in weft's build and in find_package(weft). Sets
-# weft_can_use_opencl and weft_can_use_tflite. The caller has found xsimd.
+# weft_can_use_opencl_headers, weft_can_use_opencl and weft_can_use_tflite. The caller has found xsimd.
 
 # Debian's xsimd links xtl without defining it, though only an option that is off needs it.
 get_target_property(weft_xsimd_links xsimd INTERFACE_LINK_LIBRARIES)
@@ -13,9 +13,11 @@ find_package(OpenCLHeadersCpp QUIET)
 if(NOT TARGET nlohmann_json::nlohmann_json)
   find_package(nlohmann_json 3 QUIET)
 endif()
+set(weft_can_use_opencl_headers FALSE)
 set(weft_can_use_opencl FALSE)
-if(OpenCL_FOUND AND OpenCLHeadersCpp_FOUND AND TARGET nlohmann_json::nlohmann_json)
-  set(weft_can_use_opencl TRUE)
+if(OpenCLHeaders_FOUND AND OpenCLHeadersCpp_FOUND AND TARGET nlohmann_json::nlohmann_json)
+  set(weft_can_use_opencl_headers TRUE)
+  set(weft_can_use_opencl ${OpenCL_FOUND})
 endif()
 
 find_package(FlatBuffers QUIET NAMES FlatBuffers Flatbuffers)

@@ -18,12 +18,17 @@ target_compile_features(weft_weft INTERFACE cxx_std_20)
 target_include_directories(weft_weft INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-if(WEFT_OPENCL AND weft_can_use_opencl)
-  # weft::opencl_headers is for a program that includes <weft/opencl/loader.hpp>, and so needs no library to start.
+# weft::opencl_headers is for a program that includes <weft/opencl/loader.hpp>, and so needs no library.
+if(WEFT_OPENCL AND weft_can_use_opencl_headers)
   weft_add_library(opencl_headers weft::weft OpenCL::HeadersCpp nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+elseif(WEFT_OPENCL)
+  message(STATUS "weft::opencl_headers is not defined: it needs OpenCL's headers, OpenCL-CLHPP and nlohmann-json")
+endif()
+
+if(WEFT_OPENCL AND weft_can_use_opencl)
   weft_add_library(opencl weft::opencl_headers OpenCL::OpenCL)
 elseif(WEFT_OPENCL)
-  message(STATUS "weft::opencl is not defined: it needs OpenCL, OpenCL-CLHPP and nlohmann-json")
+  message(STATUS "weft::opencl is not defined: it needs weft::opencl_headers and an OpenCL library")
 endif()
 
 if(WEFT_TFLITE AND weft_can_use_tflite)
