@@ -25,6 +25,11 @@ weft_configure_program(weft_runner -O2)
 target_link_libraries(weft_runner PRIVATE weft-bench-support)
 add_dependencies(weft-benchmarks weft_runner)
 
+add_executable(accuracy_runner EXCLUDE_FROM_ALL accuracy_runner.cpp)
+weft_configure_program(accuracy_runner -O2)
+target_link_libraries(accuracy_runner PRIVATE weft::opencl)
+add_dependencies(weft-benchmarks accuracy_runner)
+
 add_executable(compare_maps EXCLUDE_FROM_ALL peers/compare_maps.cpp)
 weft_configure_program(compare_maps -O2)
 # g++ 12 warns about the deliberately undefined vectors in its own AVX-512 intrinsics.
