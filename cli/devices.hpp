@@ -5,15 +5,16 @@
 #include <vector>
 
 #include "cli/hardware.hpp"
+#include "weft/cpu/available_threads.hpp"
 
 namespace weft::cli {
 
 /// OpenCL devices come best first, so the first is the one that `--backend opencl` takes.
 inline void devices_command(const Options& options) {
   TextTable table({{"Backend"}, {"Device"}, {"Details"}});
-  table.add_row(
-      {"cpu", text(Cpu().isa()),
-       text(std::thread::hardware_concurrency(), " hardware threads; instruction sets ", available_isas())});
+  table.add_row({"cpu", text(Cpu().isa()),
+                 text(std::thread::hardware_concurrency(), " hardware threads, ", available_threads(),
+                      " available; instruction sets ", available_isas())});
   std::vector<OpenCLDevice> devices = OpenCL::devices();
   std::erase_if(devices,
                 [&](const OpenCLDevice& device) { return !detail::matches_name(device, options.device); });

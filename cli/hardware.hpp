@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
@@ -39,6 +40,12 @@ inline Tuning stored_tuning(const Options& options) {
   }
 }
 
+inline CpuOptions cpu_options(const Options& options) {
+  CpuOptions cpu{.threads = options.threads, .flush_denormals = !options.keep_denormals};
+  if (options.spin_microseconds) cpu.spin_time = std::chrono::microseconds(*options.spin_microseconds);
+  return cpu;
+}
+
 inline OpenCLOptions opencl_options(const Options& options, const std::optional<TunerOptions>& tuner) {
   return {.cache_dir = cache_folder(options),
           .device = options.device,
@@ -58,7 +65,7 @@ inline Backends open_backends(const Options& options, const std::optional<TunerO
   Backends backends;
   for (const std::string& name : names) {
     if (name == Cpu::name) {
-      backends.push_back(backend(Cpu({.threads = options.threads})));
+      backends.push_back(backend(Cpu(cpu_options(options))));
     } else if (name == Reference::name) {
       backends.push_back(backend(Reference{}));
     } else if (names.size() > 1 && options.device.empty() && OpenCL::devices().empty()) {

@@ -10,6 +10,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/options.hpp"
+#include "weft/cpu/available_threads.hpp"
 
 namespace weft::cli {
 namespace {
@@ -39,8 +40,27 @@ void add_device_options(CLI::App& command, Options& options) {
       ->type_name("DIR");
 }
 
-void add_backend_options(CLI::App& command, Options& options, const std::string& default_backends = "cpu") {
+void add_cpu_options(CLI::App& command, Options& options) {
   constexpr int most_threads = 1024;
+  const auto resolve_auto = [](const std::string& text) {
+    return text == "auto" ? std::to_string(available_threads()) : text;
+  };
+  command
+      .add_option("--threads", options.threads,
+                  "Threads of the cpu backend, or auto for all that can run (default: 1)")
+      ->transform(resolve_auto)
+      ->check(count_up_to(most_threads))
+      ->type_name("N");
+  command
+      .add_option("--spin-time", options.spin_microseconds,
+                  "How long an idle thread spins before it sleeps (default: 500)")
+      ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""))
+      ->type_name("MICROSECONDS");
+  command.add_flag("--keep-denormals", options.keep_denormals,
+                   "Do not take denormal floats as 0 on the cpu backend");
+}
+
+void add_backend_options(CLI::App& command, Options& options, const std::string& default_backends = "cpu") {
   command
       .add_option(
           "--backend", options.backends,
@@ -49,9 +69,7 @@ void add_backend_options(CLI::App& command, Options& options, const std::string&
       ->allow_extra_args(false)
       ->check(CLI::IsMember({"cpu", "opencl", "reference"}).description(""))
       ->type_name("LIST");
-  command.add_option("--threads", options.threads, "Threads of the cpu backend (default: 1)")
-      ->check(count_up_to(most_threads))
-      ->type_name("N");
+  add_cpu_options(command, options);
   add_device_options(command, options);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct Options {
 
   std::vector<std::string> backends;  ///< In order of preference.
   int threads = 1;
+  std::optional<int> spin_microseconds;
+  bool keep_denormals = false;
   std::string device;
   std::string cache_dir;
 

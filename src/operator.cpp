@@ -1,5 +1,6 @@
 #include "weft/detail/operator/operator.ipp"
 #include "weft/cpu/context.hpp"
+#include "weft/detail/cpu/runtime/available_threads.ipp"
 #include "weft/detail/cpu/runtime/context.ipp"
 #include "weft/detail/cpu/runtime/isa.ipp"
 #include "weft/detail/operator/any_kernel.ipp"

@@ -7,6 +7,7 @@
 #include "weft/cpu/activation.hpp"
 #include "weft/cpu/add.hpp"
 #include "weft/cpu/arg_min_max.hpp"
+#include "weft/cpu/available_threads.hpp"
 #include "weft/cpu/batch_matmul.hpp"
 #include "weft/cpu/batch_normalization.hpp"
 #include "weft/cpu/batch_to_space_nd.hpp"

@@ -77,6 +77,7 @@ def test_help_has_an_example(command: list[str]) -> None:
         ("run m --fast", "--fast"),
         ("run m --backend cpu,cuda", "cuda"),
         ("run m --threads 0", "--threads"),
+        ("run m --spin-time -1", "--spin-time"),
         ("bench m --runs -1", "--runs"),
         ("run m --input-range 0", "two numbers"),
         ("tune m --level perfect", "perfect"),
@@ -171,6 +172,22 @@ def test_a_photograph_is_turned_upright(orientation: int) -> None:
     assert np.abs(difference).mean() < 0.005 * np.abs(expected).mean()
 
 
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_png_is_turned_upright(orientation: int) -> None:
+    name = "mlperf_resnet8_f32"
+    model(name)
+    exif = Image.Exif()
+    exif[0x112] = orientation
+    Image.open(CAT).resize((40, 32)).save("saved.png", exif=exif)
+    upright = ImageOps.exif_transpose(Image.open("saved.png"))
+    assert upright is not None
+    upright.save("upright.png")
+    found, expected = (
+        output_of(name, "--input", file, "--input-range", "0,255") for file in ("saved.png", "upright.png")
+    )
+    np.testing.assert_array_equal(found, expected)
+
+
 @pytest.mark.parametrize(
     "convert",
     [
@@ -235,6 +252,13 @@ def test_summary_options_warnings_and_errors() -> None:
     Path("empty.txt").write_text("# tracer: nop\n")
     assert "empty.txt: the trace has no markers" in error("summary", "empty.txt")
     assert "cannot read" in error("summary", ".")
+
+
+def test_auto_takes_the_threads_that_can_run() -> None:
+    arguments = ("--runs", "1", "--threads", "auto", "--spin-time", "0", "--keep-denormals", "--json")
+    threads = json.loads(weft("bench", model("mlperf_anomaly_int8"), *arguments).stdout)["threads"]
+    assert 1 <= threads <= len(os.sched_getaffinity(0))
+    assert f" {threads} available" in weft("devices").stdout
 
 
 def test_bench_prints_one_json_object() -> None:

@@ -4,13 +4,16 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "support/catch.hpp"
+#include "support/random.hpp"
 
 namespace weft::test::context_test {
 namespace {
@@ -23,10 +26,12 @@ TEST_CASE("a context takes the best instruction set, unless it is capped") {
   for (const Isa isa : available_isas()) CHECK(Cpu({.max_isa = isa}).isa() == isa);
   CHECK_THROWS_WITH(Cpu({.max_isa = WEFT_X86 ? Isa::neon : Isa::avx2}), mentions("max_isa"));
   CHECK_THROWS_WITH(Cpu({.threads = 0}), mentions("threads is 0"));
+  CHECK_THROWS_WITH(Cpu({.spin_time = std::chrono::microseconds(-1)}), mentions("spin_time is -1"));
 }
 
 TEST_CASE("threads visit each item once, and no two share a worker") {
-  const Cpu cpu({.threads = 3});
+  using Time = std::chrono::microseconds;
+  const Cpu cpu({.threads = 3, .spin_time = GENERATE(Time(0), Time(500), Time::max())});
   for (const Index count : {0, 1, 2, 3, 11, 12, 13, 1000}) {
     std::vector<int> visits(count);
     std::array<std::atomic<bool>, 3> busy{};
@@ -84,6 +89,20 @@ TEST_CASE("the default allocator's blocks are aligned and apart, whichever are f
     CHECK(reinterpret_cast<std::uintptr_t>(block.data()) % detail::cache_line == 0);
     CHECK(std::count(block.data(), block.data() + block.size(), static_cast<std::byte>(number++)) ==
           static_cast<Index>(block.size()));
+  }
+}
+
+TEST_CASE("the default allocator fills gaps again without touching the blocks around them") {
+  const Cpu cpu;
+  Random random(1);
+  std::vector<detail::Buffer> blocks(40);
+  for (int turn = 0; turn < 400; ++turn) {
+    const int index = random.integer(0, 39);
+    detail::Buffer& block = blocks[index];
+    const std::string_view content(block.as<char>(), block.size());
+    REQUIRE((content == std::string(block.size(), static_cast<char>(index + 1))));
+    block = detail::Buffer(random.integer(0, random.pick({40'000, 40'000, 2'000'000})), cpu.allocator());
+    std::fill_n(block.as<char>(), block.size(), static_cast<char>(index + 1));
   }
 }
 

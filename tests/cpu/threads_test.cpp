@@ -1,5 +1,4 @@
-// Threads at work on a whole network. It registers few operators, so that it builds quickly for
-// ThreadSanitizer.
+// Threads at work on a whole network.
 
 #include <algorithm>
 #include <chrono>

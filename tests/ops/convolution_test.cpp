@@ -293,6 +293,67 @@ TEST_CASE("A fused bottleneck agrees with its layers") {
   }
 }
 
+/// A window whose taps, or whose outputs, lie far apart. Some of them still meet the image.
+template <class Params>
+Params sparse_window(Draw& draw) {
+  Params params{.padding = draw.pick({Padding::valid, Padding::same})};
+  for (std::size_t axis = 0; axis < params.strides.size(); ++axis) {
+    params.dilations[axis] = draw.pick({1, 140, 290, 10'000'000});
+    params.strides[axis] = draw.pick({1, 1, 2, 11, 500'000'000});
+    if (params.padding == Padding::valid) params.pads.before[axis] = 2 * params.dilations[axis];
+  }
+  return params;
+}
+
+TEST_CASE("Sparse windows agree with the reference") {
+  for (int seed = 0; seed < 30; ++seed) {
+    Draw draw(seed);
+    const int channels = draw.pick({1, 3, 8, 18});
+    const Shape image{1, draw.integer(1, 3), draw.pick({4, 330}), channels};
+    auto conv = sparse_window<Conv2dParams>(draw);
+    conv.groups = channels % 2 == 0 ? draw.pick({1, 2}) : 1;
+    check_against_reference(conv, draw.problem(image, {6, 3, 3, channels / conv.groups}, 0));
+    check_against_reference(sparse_window<DepthwiseConv2dParams>(draw),
+                            draw.problem(image, {1, 3, 3, channels}, 3));
+    check_against_reference(sparse_window<Conv3dParams>(draw),
+                            draw.problem({1, 2, 2, image[2], channels}, {3, 3, 3, channels, 3}, 4));
+
+    Draw fused(seed, fused_types);
+    const detail::BottleneckParams block{.expand = {{}},
+                                         .expanded = fused.quantization(fused.type),
+                                         .depthwise = sparse_window<DepthwiseConv2dParams>(fused),
+                                         .filtered = fused.quantization(fused.type)};
+    Problem problem = fused.problem({1, image[2], 3, channels}, {20, 1, 1, channels}, 0);
+    fused.add_filter(problem.weights, {1, 3, 3, 20}, 3);
+    fused.add_filter(problem.weights, {5, 1, 1, 20}, 0);
+    check_against_reference(block, problem);
+  }
+}
+
+TEST_CASE("Scratch follows the image, and not the dilation or the stride") {
+  struct SmallBlocks final : Allocator {
+    void* allocate(std::size_t bytes, std::size_t alignment) override {
+      return bytes <= 512 << 10 ? heap.allocate(bytes, alignment) : nullptr;
+    }
+    void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept override {
+      heap.deallocate(memory, bytes, alignment);
+    }
+    detail::HeapAllocator heap;
+  };
+  const Cpu cpu({.allocator = std::make_shared<SmallBlocks>()});
+  const TensorInfo image{DataType::float32, {1, 4, 4, 8}};
+  const auto prepare = [&](auto op) { op.prepare(image, {image.type, op.output_shape(image.shape)}); };
+  const Tensor<float> weights({8, 3, 3, 8});
+  for (const int far : {5000, 10'000'000, 500'000'000}) {
+    CAPTURE(far);
+    CHECK_NOTHROW(prepare(Conv2d<float>(cpu, {.dilations = {far, far}, .padding = Padding::same}, weights)));
+    CHECK_NOTHROW(
+        prepare(Conv2d<float>(cpu, {.strides = {far, far}, .pads = {{far, far}, {far, far}}}, weights)));
+    CHECK_NOTHROW(prepare(DepthwiseConv2d<float>(cpu, {.dilations = {far, far}, .padding = Padding::same},
+                                                 Tensor<float>({1, 3, 3, 8}))));
+  }
+}
+
 TEST_CASE("Matrix products match Eigen") {
   using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
   const auto tensor = [](const Matrix& matrix) -> AnyTensor {
@@ -384,7 +445,7 @@ TEST_CASE("Halves are multiplied as they are where the CPU can, and widened else
     conv.prepare(std::array{TensorInfo{DataType::float16, {1, 9, 9, 8}}},
                  std::array{TensorInfo{DataType::float16, {1, 7, 7, 24}}});
     CHECK(conv.variant() ==
-          (detail::features_of(cpu).has(detail::feature::neon_fhm) ? "gemm native half" : "gemm half"));
+          (features_of(cpu).has(detail::feature::neon_fhm) ? "gemm native half" : "gemm half"));
   }
 }
 

@@ -9,6 +9,7 @@
 #include "ops/cases.hpp"
 #include "support/allocations.hpp"
 #include "support/device_kind.hpp"
+#include "support/effort.hpp"
 #include "weft/cpu/arg_min_max.hpp"
 #include "weft/cpu/mean.hpp"
 #include "weft/cpu/pooling2d.hpp"
@@ -161,6 +162,54 @@ TEST_CASE("ArgMinMax agrees with the reference") {
 TEST_CASE("Pooling agrees with the reference") {
   for (int seed = 0; seed < 150; ++seed) check_random_pooling<Pooling2dParams>(seed);
   for (int seed = 0; seed < 60; ++seed) check_random_pooling<Pooling3dParams>(seed);
+}
+
+/// Windows that overlap so much that they go one axis at a time. Some lie wholly in the padding.
+template <class Params>
+void check_large_windows(int seed, int least_kernel) {
+  Random random(seed);
+  Params params{.kind = pooling_kinds[seed % pooling_kinds.size()],
+                .ceil_mode = random.chance(),
+                .count_include_pad = random.chance(),
+                .activation = random.pick({Clamp{}, Clamp{-0.25F, 0.5F}})};
+  Shape shape{random.integer(1, 2)};
+  for (std::size_t axis = 0; axis < params.kernel.size(); ++axis) {
+    const int stride = params.strides[axis] = random.pick({1, 1, 2});
+    const int kernel = params.kernel[axis] = stride * least_kernel + random.integer(0, 3);
+    const bool shrinks = axis > 0 && random.chance(0.3F);
+    shape.push_back(shrinks ? 2 * kernel + 3 : random.integer(1, 5));
+    params.pads.before[axis] = shrinks ? 1 : kernel + random.integer(-1, 2);
+    params.pads.after[axis] = shrinks ? 0 : kernel - 1;
+  }
+  shape.push_back(random.pick({1, 3, 9}));
+  const DataType type = real_types[seed % real_types.size()];
+  AnyTensor input = random.tensor(random.info(type, shape));
+  if (type == DataType::float32 && random.chance())
+    input.as<float>().data()[0] = random.pick({infinity, not_a_number});
+  const TensorInfo output = random.info(type, {});
+  check_against_reference(
+      params, {detail::text("seed ", seed), {input}, {}, {output}},
+      tolerance_of(params.kind == PoolingKind::l2 ? Arithmetic::approximate : Arithmetic::exact, output));
+}
+
+TEST_CASE("Large windows agree with the reference") {
+  for (int seed = 0; seed < 30; ++seed) check_large_windows<Pooling2dParams>(seed, 23);
+  for (int seed = 0; seed < 5; ++seed) check_large_windows<Pooling3dParams>(seed, 9);
+}
+
+TEST_CASE("A window of half a million terms slides over as many") {
+  constexpr int length = 500'000;
+  const Pooling2dParams params{.kernel = {1, length}, .pads = {{0, length - 1}, {0, 0}}};
+  const Floats rising = counting({1, 1, length, 1});
+  Floats found(rising.shape());
+  Pooling2d<float>(Cpu(), params)(rising, found);
+  CHECK(difference(found, rising).empty());
+#if WEFT_TEST_OPENCL
+  if (briefly()) return;
+  const auto on_device = gpu().allocate<float>(rising.shape());
+  Pooling2d<float, OpenCL>(gpu(), params)(gpu().upload(rising), on_device);
+  CHECK(difference(gpu().download(on_device), rising).empty());
+#endif
 }
 
 TEST_CASE("Long reductions, and those that threads share, agree with the reference") {

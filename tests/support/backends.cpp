@@ -1,12 +1,15 @@
 #include "support/backends.hpp"
 
 #include <map>
+#include <memory>
+#include <thread>
 
 #include "support/allocations.hpp"
 #include "support/catch.hpp"
 #include "support/conformance.hpp"
 #include "support/effort.hpp"
 #include "support/guarded.hpp"
+#include "weft/detail/cpu/runtime/fork_join_pool.hpp"
 
 #if WEFT_TEST_OPENCL
 #include "weft/detail/opencl/runtime/launch.hpp"
@@ -193,14 +196,38 @@ void check_fast_backends(const Subject& subject, const Problem& problem, const J
 #endif
 }
 
+/// Gives neighbouring tasks to different threads, with nothing to order them. In weft's own pool the caller
+/// would finish a small job alone, and ThreadSanitizer would see no race.
+class UnorderedPool final : public ThreadPool {
+ public:
+  int size() const override { return workers; }
+
+  void run(std::size_t count, Task task) override {
+    const auto work = [&](int worker) {
+      for (std::size_t index = worker; index < count; index += workers) task(index, worker);
+    };
+    std::thread second(work, 1);
+    std::thread third(work, 2);
+    work(0);
+    second.join();
+    third.join();
+  }
+
+ private:
+  static constexpr int workers = 3;
+};
+
 }  // namespace
 
 const std::vector<Cpu>& cpus() {
   static const std::vector<Cpu> all = [] {
     std::vector<Cpu> contexts;
+    const auto unordered = detail::shares_all_work ? std::make_shared<UnorderedPool>() : nullptr;
     for (const Isa isa : available_isas())
-      contexts.emplace_back(CpuOptions{.max_isa = isa, .allocator = guarded_allocator()});
-    contexts.emplace_back(CpuOptions{.threads = 3, .allocator = guarded_allocator()});
+      contexts.emplace_back(CpuOptions{.max_isa = isa, .pool = unordered, .allocator = guarded_allocator()});
+    // Kernels use all of a pool that they are given, however few cores there are.
+    const auto three = std::make_shared<detail::ForkJoinPool>(3, CpuOptions{}.spin_time);
+    contexts.emplace_back(CpuOptions{.pool = three, .allocator = guarded_allocator()});
     return contexts;
   }();
   return all;

@@ -17,6 +17,7 @@ class OpenCL;
 namespace weft::test {
 
 /// A context for each instruction set of the machine, and one with three threads. Their memory is guarded.
+/// In a build that looks for races, they all have three threads.
 const std::vector<Cpu>& cpus();
 
 /// The device that the tests share.

@@ -51,6 +51,8 @@ class AnyKernel : public LayerKernel {
 
   virtual std::size_t plan_kernel(Infos inputs, Infos outputs) = 0;
 
+  const Context& context() const { return context_; }
+
   Call<Context> call_;
   /// Whether any output has an element.
   bool has_work_ = false;

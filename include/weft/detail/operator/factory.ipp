@@ -21,6 +21,7 @@ class KernelHolder final : public AnyKernel<Context> {
   }
 
   void run() override {
+    const RunMode<Context> mode(this->context());
     if (this->has_work_) kernel_.run(this->call_);
   }
 

@@ -44,6 +44,13 @@ struct Call {
 template <class Params, class T, class Context>
 struct Implementation;
 
+/// Lives on the calling thread while a kernel runs. A backend that sets a mode of the processor specialises
+/// it.
+template <class Context>
+struct RunMode {
+  explicit RunMode(const Context& /*context*/) {}
+};
+
 /// A backend whose tensors are in host memory.
 template <class Context>
 concept HostContext = std::same_as<OutputOf<Context>, AnyView>;

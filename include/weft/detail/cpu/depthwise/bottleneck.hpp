@@ -55,12 +55,12 @@ class Bottleneck {
          .weight_bytes = project_.matrix().bytes() + (expand_ ? expand_->matrix().bytes() : 0),
          .projecting_macs_per_pixel = project_.matrix().macs_per_patch(),
          .expands = expand_.has_value(),
-         .threads = cpu_.threads()},
+         .threads = workers_of(cpu_)},
         processor_of(cpu_).caches);
     lay_out_scratch();
   }
 
-  std::size_t scratch_bytes() const { return shared_bytes_ + worker_bytes_ * cpu_.threads(); }
+  std::size_t scratch_bytes() const { return shared_bytes_ + worker_bytes_ * workers_of(cpu_); }
   static std::string_view variant() { return "fused rows"; }
 
   void run(const Call<Cpu>& call) const {
@@ -108,7 +108,7 @@ class Bottleneck {
                         1);
     if (expand_)
       expand_->set_geometry(GemmGeometry::dense_rows(expanded_pixels, input_channels_, wide),
-                            processor_of(cpu_).caches, bands_.uses_ring ? 1 : cpu_.threads(), true);
+                            processor_of(cpu_).caches, bands_.uses_ring ? 1 : workers_of(cpu_), true);
     project_.set_geometry(
         GemmGeometry::dense_rows(bands_.band_rows * conv_.output.width(), wide, output_channels_),
         processor_of(cpu_).caches, 1);

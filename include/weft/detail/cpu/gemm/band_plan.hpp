@@ -33,6 +33,9 @@ struct GemmGeometry {
 
 /// What decides how a product is cut into bands.
 struct BandProblem {
+  /// A band may be this wide even if its input then outgrows the cache.
+  static constexpr Index least_columns = 48;
+
   GemmGeometry geometry;
   /// Of an input element as the micro-kernels read it.
   Index element_bytes = 0;
@@ -48,19 +51,37 @@ struct BandProblem {
 
   Index pixel_bytes() const { return geometry.channels.size() * element_bytes; }
 
-  /// The input positions under so many neighbouring outputs. One output row takes only its taps' rows.
-  Index staged_columns(Index outputs) const {
-    return (outputs - 1) * geometry.window[2].stride + geometry.window[2].span();
+  /// Whether the staged rows hold just the taps of each output, one window after another. They are otherwise
+  /// plain copies, which is faster, but a large dilation or stride would fill those with pixels that no tap
+  /// reads. The answer does not depend on the size of the image.
+  bool gathers_columns() const {
+    constexpr Index most_unread_columns = 256;
+    constexpr Index most_unread_bytes = 4 << 20;
+    const auto& [depth, down, across] = geometry.window;
+    const Index unread =
+        across.span() - across.kernel + least_columns * std::max<Index>(across.stride - across.kernel, 0);
+    return unread > most_unread_columns ||
+           unread * depth.kernel * down.kernel * pixel_bytes() > most_unread_bytes;
   }
+
+  /// How the window slides along a staged row.
+  WindowAxis staged_across() const {
+    const WindowAxis& across = geometry.window[2];
+    return gathers_columns() ? WindowAxis{.kernel = across.kernel, .stride = across.kernel} : across;
+  }
+
+  /// The staged positions under so many neighbouring outputs. One output row takes only its taps' rows.
+  Index staged_columns(Index outputs) const { return staged_across().reach(outputs); }
   Index staged_rows(Index outputs) const {
     return (outputs - 1) * geometry.window[1].stride + geometry.window[1].kernel;
   }
 
-  /// The input under a band of this size.
+  /// The input under a band of this size. It saturates, since plans also ask about bands that are too large.
   Index staged_bytes(Index rows, Index columns) const {
-    const Shape staged{geometry.window[0].kernel, staged_rows(rows), staged_columns(columns),
-                       geometry.channels.size()};
-    return within_limits(staged).size() * element_bytes;
+    constexpr double most = 0x1p52;
+    const Index row_bytes = geometry.window[0].kernel * staged_columns(columns) * pixel_bytes();
+    return static_cast<Index>(
+        std::min(static_cast<double>(staged_rows(rows)) * static_cast<double>(row_bytes), most));
   }
 };
 
@@ -88,7 +109,7 @@ constexpr Index even_share(Index total, Index most, Index sharers) {
 }
 
 inline BandPlan plan_bands(const BandProblem& problem, const CacheSizes& caches) {
-  constexpr Index least_columns = 48;
+  constexpr Index least_columns = BandProblem::least_columns;
   constexpr Index tile_multiple = 24;  // of the heights of the register tiles
   const auto [planes, height, width] = problem.geometry.count;
   const Index slices = problem.geometry.input.batch * planes;

@@ -50,6 +50,8 @@ class BandedGemm {
     const bool padded = !stays_inside(0) || !stays_inside(1) || !stays_inside(2);
     staged_ = padded || stager_.converts() || geometry.channels.size() != geometry.input.channels ||
               matrix().stretch_length() % matrix().kernels().depth != 0;
+    gathers_ = staged_ && problem_.gathers_columns();
+    across_ = gathers_ ? problem_.staged_across() : geometry.window[2];
     bands_ = plan_bands(problem_, caches);
     bands_down_ = divide_up(geometry.count[1], bands_.rows);
     bands_across_ = divide_up(geometry.count[2], bands_.columns);
@@ -115,8 +117,8 @@ class BandedGemm {
 
   void locate_stretches() {
     const auto& [depth, down, across] = geometry().window;
-    row_bytes_ = (staged_ ? problem_.staged_columns(bands_.columns) : geometry().input.width()) *
-                 problem_.pixel_bytes();
+    row_bytes_ =
+        (staged_ ? across_.reach(bands_.columns) : geometry().input.width()) * problem_.pixel_bytes();
     const Index row_step = row_bytes_ * (staged_ ? 1 : down.dilation);
     const Index plane_step = row_bytes_ * (staged_ ? problem_.staged_rows(bands_.rows)
                                                    : geometry().input.height() * depth.dilation);
@@ -127,7 +129,7 @@ class BandedGemm {
       for (Index row = 0; row < down.kernel; ++row) {
         for (Index column = 0; column < runs_across; ++column)
           stretches_.push_back(plane * plane_step + row * row_step +
-                               column * across.dilation * problem_.pixel_bytes());
+                               column * across_.dilation * problem_.pixel_bytes());
       }
     }
   }
@@ -158,21 +160,37 @@ class BandedGemm {
                        input_bytes_;
   }
 
-  void stage_row(std::byte* target, const std::byte* input, const Band& band, Index plane, Index row) const {
+  /// Stages `count` neighbouring pixels of an input row, in or out of the image, and returns their end.
+  std::byte* stage_pixels(std::byte* target, const std::byte* input, Index image,
+                          const Volume::Position& start, Index count) const {
     const Volume& volume = geometry().input;
     const Index channels = geometry().channels.size();
-    const Index first = geometry().window[2].source(band.columns.first, 0);
-    const Index count = problem_.staged_columns(band.columns.size());
+    const auto [plane, row, first] = start;
     const bool inside = plane >= 0 && plane < volume.depth() && row >= 0 && row < volume.height();
     const Index before = inside ? std::clamp<Index>(-first, 0, count) : count;
     const Index present = std::clamp<Index>(volume.width() - (first + before), 0, count - before);
     target = stager_.pad(target, before * channels);
     const Index stretch = channels == volume.channels ? present : 1;
     for (Index done = 0; done < present; done += stretch) {
-      target = stager_.copy(target, input_at(input, band.image, {plane, row, first + before + done}),
+      target = stager_.copy(target, input_at(input, image, {plane, row, first + before + done}),
                             stretch * channels);
     }
-    stager_.pad(target, (count - before - present) * channels);
+    return stager_.pad(target, (count - before - present) * channels);
+  }
+
+  /// A plain copy is one piece. Gathered columns are a piece for each tap of each output.
+  void stage_row(std::byte* target, const std::byte* input, const Band& band, Index plane, Index row) const {
+    const WindowAxis& across = geometry().window[2];
+    const Index columns = across_.reach(band.columns.size());
+    const Index piece = gathers_ ? 1 : columns;
+    Index output = band.columns.first;
+    Index tap = 0;
+    for (Index done = 0; done < columns; done += piece) {
+      target = stage_pixels(target, input, band.image, {plane, row, across.source(output, tap)}, piece);
+      if (++tap < across.kernel) continue;
+      tap = 0;
+      ++output;
+    }
   }
 
   const std::byte* band_input(const Band& band, const std::byte* input, std::byte* scratch) const {
@@ -193,7 +211,7 @@ class BandedGemm {
   void run_band(const Band& band, IndexRange panels, const std::byte* input, std::byte* output,
                 std::byte* scratch) const {
     const Index width = band.columns.size();
-    const Index input_step = geometry().window[2].stride * problem_.pixel_bytes();
+    const Index input_step = across_.stride * problem_.pixel_bytes();
     const Index output_step = geometry().output_strides[3] * output_bytes_;
     const Patches patches{{band_input(band, input, scratch), input_step, width,
                            geometry().window[1].stride * row_bytes_ - width * input_step},
@@ -212,6 +230,9 @@ class BandedGemm {
   Index input_bytes_ = 0;
   Index output_bytes_ = 0;
   bool staged_ = false;
+  bool gathers_ = false;
+  /// How the window slides along the rows that the micro-kernels read.
+  WindowAxis across_;
   Index bands_down_ = 0;
   Index bands_across_ = 0;
   Index row_bytes_ = 0;

@@ -24,9 +24,9 @@ class BatchMatMulKernel {
     gemm_.set_types(inputs[0], outputs[0], {});
     gemm_.set_geometry(
         GemmGeometry::dense_rows(conv.input.width(), conv.input.channels, conv.output.channels),
-        processor_of(cpu_).caches, cpu_.threads());
+        processor_of(cpu_).caches, workers_of(cpu_));
     BufferLayout layout;
-    layout.add(gemm_.worker_scratch() * cpu_.threads());
+    layout.add(gemm_.worker_scratch() * workers_of(cpu_));
     transposed_ = layout.add(
         params_.transpose_left ? conv.input.width() * conv.input.channels * size_of(inputs[0].type) : 0);
     scratch_bytes_ = layout.bytes();

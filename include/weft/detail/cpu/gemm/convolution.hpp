@@ -140,14 +140,14 @@ class ConvolutionKernel {
       part.idle = geometry.count[1] * geometry.count[2] == 0;
       part.gemm.set_types(inputs[0], convolved, form_.activation);
       if (part.idle) continue;
-      part.gemm.set_geometry(geometry, processor_of(cpu_).caches, cpu_.threads(), adds_);
+      part.gemm.set_geometry(geometry, processor_of(cpu_).caches, workers_of(cpu_), adds_);
       worker_scratch = std::max(worker_scratch, part.gemm.worker_scratch());
     }
     const std::optional<std::size_t> shortcut_scratch =
         shortcut_ ? shortcut_->plan(conv, form_.activation) : std::nullopt;
     takes_shortcut_ = shortcut_scratch.has_value();
     scratch_bytes_ =
-        std::max(static_cast<std::size_t>(worker_scratch * cpu_.threads()), shortcut_scratch.value_or(0));
+        std::max(static_cast<std::size_t>(worker_scratch * workers_of(cpu_)), shortcut_scratch.value_or(0));
   }
 
   /// The residual is added to each band once the last group has written it.

@@ -25,7 +25,7 @@ class MatrixProduct {
   /// Enough for this many rows or fewer.
   std::size_t scratch_bytes(Index rows) {
     set_rows(std::max<Index>(rows, 1));
-    return static_cast<std::size_t>(gemm_.worker_scratch() * cpu_.threads());
+    return static_cast<std::size_t>(gemm_.worker_scratch() * workers_of(cpu_));
   }
 
   template <class Sum>
@@ -43,7 +43,7 @@ class MatrixProduct {
   void set_rows(Index rows) {
     if (std::exchange(rows_, rows) != rows)
       gemm_.set_geometry(GemmGeometry::dense_rows(rows, inputs_, outputs_), processor_of(cpu_).caches,
-                         cpu_.threads());
+                         workers_of(cpu_));
   }
 
   Cpu cpu_;

@@ -58,14 +58,14 @@ class Winograd final : public ConvolutionShortcut {
     activation_ = activation;
     // Small matrices take bands that stay in the first-level cache.
     band_tiles_ = std::clamp<Index>(tile_count(), 1, inputs_ + outputs_ <= 64 ? 16 : 64);
-    return cpu_.threads() * worker_floats() * sizeof(float);
+    return workers_of(cpu_) * worker_floats() * sizeof(float);
   }
 
   /// Returns false if it met an infinity or a NaN, which the transforms spread to other outputs.
   bool run(const Call<Cpu>& call) const override {
     const Index tiles = tile_count();
     const Index grain = std::max(worthwhile_macs / (points * inputs_ * outputs_),
-                                 std::min(band_tiles_, tiles / cpu_.threads()));
+                                 std::min(band_tiles_, tiles / workers_of(cpu_)));
     std::atomic<bool> finite = true;
     parallel_for(cpu_, tiles, grain, [&](Index first, Index last, int worker) {
       const Index band = divide_up(last - first, divide_up(last - first, band_tiles_));

@@ -43,7 +43,7 @@ class LineRunner {
   }
 
   std::size_t scratch_bytes() const {
-    return converter_.is_float32() ? 0 : buffer_floats_ * cpu_.threads() * sizeof(float);
+    return converter_.is_float32() ? 0 : buffer_floats_ * workers_of(cpu_) * sizeof(float);
   }
 
   void run(const Call<Cpu>& call, Transform transform) const {

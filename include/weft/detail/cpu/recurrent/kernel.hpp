@@ -175,7 +175,7 @@ class CpuKernel {
     last_output_ = layout.add<T>(batch * cell.outputs);
     hidden_ = layout.add<Hidden>(projected_batch * cell.units);
     cells_ = layout.add<Value>(batch * row_stride_);
-    workspaces_ = layout.add<Value>(cpu_.threads() * workspace_size());
+    workspaces_ = layout.add<Value>(workers_of(cpu_) * workspace_size());
     product_scratch_ = layout.add(
         std::max({input_.product.scratch_bytes(sequence_.rows()), recurrent_.product.scratch_bytes(batch),
                   projection_ ? projection_->product.scratch_bytes(batch) : 0}));
@@ -199,7 +199,6 @@ class CpuKernel {
     };
     multiply(recurrent_, sequence_.batch, last_output_.in(scratch), step_sums_, scratch);
     parallel_for(cpu_, sequence_.batch, grain_, [&](Index first, Index last, int worker) {
-      const FlushDenormals flush;
       Value* hidden = workspaces_.in(scratch) + worker * workspace_size();
       for (Index item = first; item < last; ++item) {
         advance_(gates_, {.input_sums = input_sums_.in(scratch) + sequence_.row(step, item) * cell.width(),

@@ -53,8 +53,15 @@ inline constexpr Features neon_fhm{1 << 6};
 inline constexpr Features neon_i8mm{1 << 7};
 }  // namespace feature
 
+/// A build that looks for races defines WEFT_SHARE_ALL_WORK, so that threads meet in the smallest problems.
+#if defined(WEFT_SHARE_ALL_WORK)
+inline constexpr bool shares_all_work = true;
+#else
+inline constexpr bool shares_all_work = false;
+#endif
+
 /// The work for which it pays to call on another thread: a few microseconds of float multiply-adds.
-inline constexpr std::int64_t worthwhile_macs = 128 << 10;
+inline constexpr std::int64_t worthwhile_macs = shares_all_work ? 1 : 128 << 10;
 
 /// The bytes of data cache that one core has to itself. The defaults stand in where the system does not say.
 struct CacheSizes {

@@ -4,17 +4,13 @@
 
 #include "weft/detail/cpu/runtime/features.hpp"
 
-#if WEFT_X86
-#include <xmmintrin.h>
-#endif
-
 namespace weft::inline v1::detail {
 
-/// While it lives, this thread takes denormal floats as 0. A state that decays in silence passes through
-/// them, and many processors are then a hundred times slower. The thread's own mode comes back at the end.
+/// While it lives, this thread takes denormal floats as 0. Silence and faded signals pass through them, and
+/// many processors are then a hundred times slower. The thread's own mode comes back at the end.
 class FlushDenormals {
  public:
-  FlushDenormals() {
+  explicit FlushDenormals(bool wanted = true) : saved_(wanted ? mode() : flush_bits) {
     if (changes_mode()) set_mode(saved_ | flush_bits);
   }
 
@@ -25,13 +21,16 @@ class FlushDenormals {
   FlushDenormals(const FlushDenormals&) = delete;
   FlushDenormals& operator=(const FlushDenormals&) = delete;
 
+  /// Whether this thread flushes them now.
+  static bool is_on() { return (mode() & flush_bits) == flush_bits; }
+
  private:
 #if WEFT_X86
   using Mode = unsigned;
   static constexpr Mode flush_bits = 0x8040;  // FTZ and DAZ of MXCSR
 
-  static Mode mode() { return _mm_getcsr(); }
-  static void set_mode(Mode mode) { _mm_setcsr(mode); }
+  static Mode mode() { return __builtin_ia32_stmxcsr(); }
+  static void set_mode(Mode mode) { __builtin_ia32_ldmxcsr(mode); }
 #elif WEFT_NEON
   using Mode = std::uint64_t;
   static constexpr Mode flush_bits = 1 << 24;  // FZ of FPCR
@@ -52,7 +51,7 @@ class FlushDenormals {
 
   bool changes_mode() const { return (saved_ & flush_bits) != flush_bits; }
 
-  Mode saved_ = mode();
+  Mode saved_;
 };
 
 }  // namespace weft::inline v1::detail

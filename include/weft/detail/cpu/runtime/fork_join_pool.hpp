@@ -4,45 +4,42 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <cstring>
 #include <exception>
+#include <memory>
 #include <mutex>
 #include <optional>
+#include <string_view>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "weft/cpu/thread_pool.hpp"
 #include "weft/detail/core/buffer.hpp"
-#include "weft/detail/cpu/runtime/features.hpp"
+#include "weft/detail/cpu/runtime/system_threads.hpp"
 
 namespace weft::inline v1::detail {
 
-/// Tells the core that this thread is spinning.
-inline void spin_pause() {
-#if WEFT_X86
-  __builtin_ia32_pause();
-#elif WEFT_NEON
-  __asm__ volatile("yield");
-#endif
-}
-
-/// weft's own pool. The caller is worker 0; the others spin briefly between jobs and then sleep.
+/// weft's own pool. The caller is worker 0; the others spin between jobs for a time, and then sleep. While
+/// they spin they offer their cores to any thread that has work, in this process or another.
 ///
 /// Each worker starts on its own contiguous share of the indices, so that from one layer to the next it
 /// meets the rows that are already in its cache, and then steals from the far end of the other shares.
 /// The caller never waits for a worker that has not joined the job, so a late one costs nothing.
+///
+/// A forked child has none of the workers, so there the caller does everything.
 class ForkJoinPool final : public ThreadPool {
  public:
-  explicit ForkJoinPool(int size) : shares_(size) {
-    for (int worker = 1; worker < size; ++worker)
-      crew_.threads.emplace_back([this, worker] { serve(worker); });
+  WEFT_COLD ForkJoinPool(int size, std::chrono::microseconds spin_time)
+      : spin_time_(spin_time), shares_(size) {
+    for (int worker = 1; worker < size; ++worker) crew_.start(worker);
   }
 
   int size() const override { return static_cast<int>(shares_.size()); }
 
   void run(std::size_t count, Task task) override {
-    const std::unique_lock owner(owner_, std::try_to_lock);
-    if (!owner) {  // another caller has the workers
+    std::unique_lock owner(owner_, std::defer_lock);
+    if (is_forked() || !owner.try_lock()) {  // there are no workers, or another caller has them
       for (std::size_t index = 0; index < count; ++index) task(index, 0);
       return;
     }
@@ -85,16 +82,52 @@ class ForkJoinPool final : public ThreadPool {
     std::atomic<std::uint64_t> range_{0};
   };
 
-  /// Stops and joins the threads, also when starting one of them fails.
-  struct Crew {
-    ForkJoinPool& pool;
-    std::vector<std::thread> threads{};
+  /// The threads. It stops and joins them, also when one of them fails to start.
+  class Crew {
+   public:
+    explicit Crew(ForkJoinPool& pool) : pool_(pool), members_(pool.shares_.size()) {}
+    Crew(const Crew&) = delete;
+    Crew& operator=(const Crew&) = delete;
 
-    ~Crew() {
-      pool.state_.fetch_add(next_job + stopping);
-      pool.wake();
-      for (std::thread& thread : threads) thread.join();
+    WEFT_COLD ~Crew() {
+      if (pool_.is_forked()) {
+        // The parent's workers may have held the mutex or waited on the condition, and would never let go.
+        std::construct_at(&pool_.sleep_);
+        std::construct_at(&pool_.woken_);
+        return;
+      }
+      pool_.state_.fetch_add(next_job + stopping);
+      pool_.wake();
+      for (int worker = 1; worker <= last_started_; ++worker) members_[worker].thread.join();
     }
+
+    void start(int worker) {
+      Member& member = members_[worker];
+      member.pool = &pool_;
+      member.worker = worker;
+      const int error = member.thread.start(&Member::serve, &member);
+      if (error != 0)
+        fail<ResourceError>("Cpu: cannot start thread ", worker + 1, " of ", pool_.size(), ": ",
+                            std::string_view(std::strerror(error)));
+      last_started_ = worker;
+    }
+
+   private:
+    struct Member {
+      ForkJoinPool* pool = nullptr;
+      int worker = 0;
+      SystemThread thread;
+
+      static void* serve(void* erased) {
+        const Member& member = *static_cast<Member*>(erased);
+        member.pool->serve(member.worker);
+        return nullptr;
+      }
+    };
+
+    ForkJoinPool& pool_;
+    std::vector<Member> members_;
+    int last_started_ = 0;
   };
 
   // The fields of `state_`.
@@ -103,8 +136,11 @@ class ForkJoinPool final : public ThreadPool {
   static constexpr std::uint64_t stopping = 1 << 17;
   static constexpr std::uint64_t next_job = 1 << 18;
 
+  /// Before a thread yields its core. The caller is the more patient, since the run stops while it is away.
   static constexpr int patient_spins = 4096;
-  static constexpr std::chrono::microseconds spin_time{500};
+  static constexpr int idle_spins = 256;
+
+  bool is_forked() const { return fork_depth() != fork_depth_; }
 
   void wake() {
     const std::lock_guard lock(sleep_);
@@ -112,16 +148,20 @@ class ForkJoinPool final : public ThreadPool {
   }
 
   std::uint64_t await_job_after(std::uint64_t job) {
+    using Clock = std::chrono::steady_clock;
     const auto arrived = [&] { return state_.load() / next_job != job; };
-    const auto bedtime = std::chrono::steady_clock::now() + spin_time;
-    for (int spin = 1; !arrived(); ++spin) {
-      spin_pause();
-      if (spin % 256 != 0 || std::chrono::steady_clock::now() < bedtime) continue;
-      std::unique_lock lock(sleep_);
-      ++sleepers_;
-      woken_.wait(lock, arrived);
-      --sleepers_;
+    const Clock::time_point start = Clock::now();
+    while (std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - start) < spin_time_) {
+      for (int spin = 0; spin < idle_spins; ++spin) {
+        if (arrived()) return state_.load();
+        spin_pause();
+      }
+      std::this_thread::yield();
     }
+    std::unique_lock lock(sleep_);
+    ++sleepers_;
+    woken_.wait(lock, arrived);
+    --sleepers_;
     return state_.load();
   }
 
@@ -157,6 +197,8 @@ class ForkJoinPool final : public ThreadPool {
 #endif
   }
 
+  std::chrono::microseconds spin_time_;
+  unsigned fork_depth_ = fork_depth();
   std::vector<Share> shares_;
   alignas(cache_line) std::atomic<std::uint64_t> state_{0};
   const Task* task_ = nullptr;

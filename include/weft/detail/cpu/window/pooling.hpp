@@ -4,6 +4,7 @@
 
 #include "weft/detail/cpu/copy/channels_last.hpp"
 #include "weft/detail/cpu/reduce/kernel.hpp"
+#include "weft/detail/cpu/window/axis_pooler.hpp"
 #include "weft/detail/families/window/pooling.hpp"
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
@@ -11,7 +12,7 @@ namespace weft::inline v1::detail::inline WEFT_FLAGS {
 /// Pools channels-last volumes. Windows are clipped to the input, so padding is never read or written.
 class Pooler {
  public:
-  Pooler(const Cpu& cpu, const Folder& folder) : reducer_(cpu, folder) {}
+  Pooler(const Cpu& cpu, DataType type, const Folder& folder) : reducer_(cpu, folder), by_axis_(cpu, type) {}
 
   void plan(const Pooling& pooling, const TensorInfo& input, const TensorInfo& output) {
     pooling_ = pooling;
@@ -22,15 +23,20 @@ class Pooler {
     inside_begin_ = divide_up(columns.before, columns.stride);
     inside_end_ = room < 0 ? 0 : room / columns.stride + 1;
     reducer_.plan(input, output);
+    by_axis_.plan(pooling, input);
   }
 
-  void run(const FoldTensors& tensors) const {
+  std::size_t scratch_bytes() const { return by_axis_.scratch_bytes(); }
+  std::string_view variant() const { return by_axis_.pays() ? AxisPasses::name : ""; }
+
+  void run(const FoldTensors& tensors, std::byte* scratch) const {
     if (global_) return reducer_.run(whole_images_, tensors);
+    if (by_axis_.pays()) return by_axis_.run(reducer_.cpu(), reducer_.folder(), tensors, scratch);
     const Volume& output = pooling_.output;
     const Window& window = pooling_.window;
-    const Index row_terms =
-        output.width() * output.channels * window[0].kernel * window[1].kernel * window[2].kernel;
-    parallel_for(reducer_.cpu(), output.batch * output.depth() * output.height(), Folder::grain / row_terms,
+    const Index taps = window[0].kernel * window[1].kernel * window[2].kernel;
+    parallel_for(reducer_.cpu(), output.batch * output.depth() * output.height(),
+                 Folder::grain / taps / (output.width() * output.channels),
                  [&](Index first, Index last, int /*worker*/) {
                    for (Index row = first; row < last; ++row) pool_row(tensors, row);
                  });
@@ -65,6 +71,7 @@ class Pooler {
   }
 
   Reducer reducer_;
+  AxisPooler by_axis_;
   Pooling pooling_;
   bool global_ = false;
   Reduction whole_images_;
@@ -76,14 +83,19 @@ class Pooler {
 template <class Params>
 class PoolingKernel {
  public:
-  PoolingKernel(const Cpu& cpu, const Params& params, const Folder& folder)
-      : params_(with_channels_last(params)), pooler_(cpu, folder) {}
+  PoolingKernel(const Cpu& cpu, const Params& params, DataType type, const Folder& folder)
+      : params_(with_channels_last(params)), pooler_(cpu, type, folder) {}
 
   void plan(Infos inputs, Infos outputs) {
     pooler_.plan(Definition<Params>::pooling(params_, inputs[0]), inputs[0], outputs[0]);
   }
 
-  void run(const Call<Cpu>& call) const { pooler_.run({call.inputs[0].data(), call.outputs[0].data()}); }
+  std::size_t scratch_bytes() const { return pooler_.scratch_bytes(); }
+  std::string_view variant() const { return pooler_.variant(); }
+
+  void run(const Call<Cpu>& call) const {
+    pooler_.run({call.inputs[0].data(), call.outputs[0].data()}, call.scratch);
+  }
 
  private:
   Params params_;
@@ -103,7 +115,7 @@ struct Implementation<Params, T, Cpu> {
         FoldKernels::among<T, Fold::max, Fold::sum, Fold::norm>(features_of(cpu), fold);
     const Folder folder(features_of(cpu), data_type_of<T>, fold, kernels, params.activation);
     return {cpu, params.layout, ChannelsLastCopies::of<T>(),
-            [&] { return PoolingKernel<Params>(cpu, params, folder); }};
+            [&] { return PoolingKernel<Params>(cpu, params, data_type_of<T>, folder); }};
   }
 };
 

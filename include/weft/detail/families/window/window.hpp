@@ -20,6 +20,8 @@ struct WindowAxis {
   Index after = 0;
 
   Index span() const { return (kernel - 1) * dilation + 1; }
+  /// The positions from the first tap of one output to the last tap of so many.
+  Index reach(Index outputs) const { return (outputs - 1) * stride + span(); }
   Index source(Index output, Index tap) const { return output * stride - before + tap * dilation; }
 
   void pad_same(Index input) {

@@ -321,31 +321,96 @@ INLINE float mean_weight(float count) {
   return weight;
 }
 
-// A work-item pools four channels of one output pixel.
+// Four channels of one output pixel, or the `count` that remain, and their window in the input.
+typedef struct { int offset, image, channel, count; WindowPart planes, rows, columns; } PoolItem;
+
+INLINE PoolItem pool_item(Pooling plan, int position) {
+  PoolItem item;
+  item.channel = 4 * split_off(&position, plan.quads);
+  item.count = plan.channels - item.channel;
+  item.offset = position * plan.channels + item.channel;
+  item.columns = window_part(&position, plan.axes[2], plan.count_include_pad);
+  item.rows = window_part(&position, plan.axes[1], plan.count_include_pad);
+  item.planes = window_part(&position, plan.axes[0], plan.count_include_pad);
+  item.image = position;
+  return item;
+}
+
+INLINE void pool_finish(Folding folding, PoolItem item, Folded4 folded, global T* output) {
+  float4 steps = 0;
+  if (item.planes.first < item.planes.last && item.rows.first < item.rows.last && item.columns.first < item.columns.last)
+    steps = steps_of(folding, folded, folding.fold == MAX ? 1 : mean_weight(item.planes.counted * item.rows.counted * item.columns.counted));
+  store_some(output + item.offset, 1, item.count, encode(folding.coding, steps));
+}
+
 kernel void pool(INPUT(input), OUTPUT(output), Pooling plan) {
   if (get_global_id(0) >= plan.items) return;
   BIND_INPUT(T, input);
   BIND_OUTPUT(T, output);
   const int fold = plan.folding.fold;
-  int position = get_global_id(0);
-  const int channel = 4 * split_off(&position, plan.quads);
-  const int count = plan.channels - channel;
-  output += position * plan.channels + channel;
-  const WindowPart columns = window_part(&position, plan.axes[2], plan.count_include_pad);
-  const WindowPart rows = window_part(&position, plan.axes[1], plan.count_include_pad);
-  const WindowPart planes = window_part(&position, plan.axes[0], plan.count_include_pad);
+  const PoolItem item = pool_item(plan, get_global_id(0));
   Folded4 folded = identity(fold);
-  for (int z = planes.first; z < planes.last; ++z) {
-    for (int y = rows.first; y < rows.last; ++y) {
-      const int row = ((position * plan.axes[0].extent + z) * plan.axes[1].extent + y) * plan.axes[2].extent;
-      for (int x = columns.first; x < columns.last; ++x)
-        folded = combine4(fold, folded, terms_of(plan.folding, load_some(input + (row + x) * plan.channels + channel, 1, count)));
+  for (int z = item.planes.first; z < item.planes.last; ++z) {
+    for (int y = item.rows.first; y < item.rows.last; ++y) {
+      const int row = ((item.image * plan.axes[0].extent + z) * plan.axes[1].extent + y) * plan.axes[2].extent;
+      for (int x = item.columns.first; x < item.columns.last; ++x)
+        folded = combine4(fold, folded, terms_of(plan.folding, load_some(input + (row + x) * plan.channels + item.channel, 1, item.count)));
     }
   }
-  float4 steps = 0;
-  if (planes.first < planes.last && rows.first < rows.last && columns.first < columns.last)
-    steps = steps_of(plan.folding, folded, fold == MAX ? 1 : mean_weight(planes.counted * rows.counted * columns.counted));
-  store_some(output, 1, count, encode(plan.folding.coding, steps));
+  pool_finish(plan.folding, item, folded, output);
+}
+
+// Large windows take pool_terms, pool_axis for each axis, and pool_totals. See families/window/axis_passes.hpp.
+kernel void pool_terms(INPUT(input), OUTPUT(terms), Pooling plan, int count) {
+  const int index = get_global_id(0);
+  if (get_global_id(0) >= count) return;
+  BIND_INPUT(T, input);
+  BIND_OUTPUT(Folded, terms);
+  terms[index] = terms_of(plan.folding, load_some(input + index, 1, 1)).x;
+}
+
+// The positions of a line lie `step` apart.
+typedef struct { Divisor step; int count, axis; } PoolLines;
+
+// A work-item folds one line, whose terms the tails overwrite.
+kernel void pool_axis(OUTPUT(terms), OUTPUT(totals), Pooling plan, PoolLines lines) {
+  if (get_global_id(0) >= lines.count) return;
+  BIND_OUTPUT(Folded, terms);
+  BIND_OUTPUT(Folded, totals);
+  const int fold = plan.folding.fold;
+  const int step = lines.step.value;
+  const PoolAxis axis = plan.axes[lines.axis];
+  int outer = get_global_id(0);
+  const int inner = split_off(&outer, lines.step);
+  terms += outer * axis.extent * step + inner;
+  totals += outer * axis.outputs.value * step + inner;
+  Folded head = identity(fold);
+  int boundary = 0, head_end = 0;
+  for (int output = 0; output < axis.outputs.value; ++output) {
+    int position = output;
+    const WindowPart part = window_part(&position, axis, 0);
+    if (part.first == part.last) {
+      totals[output * step] = identity(fold);
+      continue;
+    }
+    if (part.first >= boundary) {
+      for (int tail = part.last - 2; tail >= part.first; --tail)
+        terms[tail * step] = combine4(fold, terms[tail * step], terms[(tail + 1) * step]).x;
+      head = identity(fold);
+      boundary = head_end = part.last;
+    }
+    for (; head_end < part.last; ++head_end) head = combine4(fold, head, terms[head_end * step]).x;
+    totals[output * step] = combine4(fold, terms[part.first * step], head).x;
+  }
+}
+
+kernel void pool_totals(INPUT(totals), OUTPUT(output), Pooling plan) {
+  if (get_global_id(0) >= plan.items) return;
+  BIND_INPUT(Folded, totals);
+  BIND_OUTPUT(T, output);
+  const PoolItem item = pool_item(plan, get_global_id(0));
+  const int4 at = item.offset + min((int4)(0, 1, 2, 3), (int4)(item.count - 1));
+  pool_finish(plan.folding, item, (Folded4)(totals[at.x], totals[at.y], totals[at.z], totals[at.w]), output);
 }
 )OPENCL"};
 

@@ -8,6 +8,7 @@
 
 #include "weft/detail/opencl/copy/channels_last.hpp"
 #include "weft/detail/opencl/generated/reduce.hpp"
+#include "weft/detail/opencl/reduce/axis_pooler.hpp"
 #include "weft/detail/opencl/reduce/tree.hpp"
 #include "weft/detail/operator/real_coding.hpp"
 #include "weft/ops/arg_min_max.hpp"
@@ -125,16 +126,18 @@ class DeviceArgExtreme {
 };
 
 /// Pools channels-last volumes. A window over whole images is a reduction, and runs in parallel as one.
+/// Other large windows go one axis at a time.
 template <class Params>
 class DevicePooling {
  public:
   DevicePooling(const OpenCL& gpu, const Params& params, Weights /*weights*/)
-      : params_(params), reducer_(gpu), launch_(gpu) {}
+      : params_(params), reducer_(gpu), launch_(gpu), by_axis_(gpu) {}
 
   void plan(Infos inputs, Infos outputs) {
     const Pooling pooling = Definition<Params>::pooling(params_, inputs[0]);
     plan_.folding = DeviceFolding::of(pooling.fold, inputs[0], outputs[0], params_.activation);
     global_ = pooling.is_global();
+    by_axis_.plan(pooling, inputs[0].type);
     if (global_) return reducer_.plan(pooling.as_reduction(), inputs[0].type, plan_.folding);
     for (std::size_t index = 0; const WindowAxis& axis : pooling.window) {
       plan_.axes[index] = {Divisor(pooling.output.extents[index]),
@@ -150,14 +153,18 @@ class DevicePooling {
     plan_.channels = device_int(pooling.input.channels);
     plan_.count_include_pad = pooling.count_include_pad;
     plan_.items = device_int(pooling.output.batch * pooling.output.pixels() * quads);
-    launch_.select(generated::reduce, "pool", {{"T", inputs[0].type}});
+    launch_.select(generated::reduce, by_axis_.pays() ? "pool_totals" : "pool", {{"T", inputs[0].type}});
     launch_.cover({plan_.items});
   }
 
   void run(const Call<OpenCL>& call) {
     if (global_) return reducer_.run(call);
-    launch_(call.inputs[0], call.outputs[0], plan_);
+    if (!by_axis_.pays()) return launch_(call.inputs[0], call.outputs[0], plan_);
+    by_axis_.run(call.inputs[0], plan_,
+                 [&](const AnyDeviceTensor& totals) { launch_(totals, call.outputs[0], plan_); });
   }
+
+  std::string_view variant() const { return by_axis_.pays() ? AxisPasses::name : ""; }
 
  private:
   struct Axis {
@@ -181,6 +188,7 @@ class DevicePooling {
   Params params_;
   DeviceReducer reducer_;
   Launch launch_;
+  DeviceAxisPooler by_axis_;
   Plan plan_{};
   bool global_ = false;
 };
