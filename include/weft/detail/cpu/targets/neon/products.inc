@@ -4,6 +4,8 @@
 inline constexpr std::array tile_rows{8, 8, 6, 5};
 
 // The products are assembly because g++ 12 copies and spills the accumulators of the intrinsics.
+// An instruction takes a 16-bit lane only from the first 16 registers. clang knows their constraint, "x",
+// only for 128-bit vectors, so a group of four such inputs is the lower half of one.
 
 struct FloatDot {
   using Input = float;
@@ -34,11 +36,13 @@ struct WordDot {
   static constexpr int group = 4;
 
   WEFT_INLINE static int16x4_t load_weights(const Weight* weights) { return vld1_s16(weights); }
-  WEFT_INLINE static int16x4_t load_input(const Input* input) { return vld1_dup_s16(input); }
-  WEFT_INLINE static int16x4_t load_group(const Input* input) { return vld1_s16(input); }
+  WEFT_INLINE static int16x8_t load_input(const Input* input) { return vld1q_dup_s16(input); }
+  WEFT_INLINE static int16x8_t load_group(const Input* input) {
+    return vcombine_s16(vld1_s16(input), vdup_n_s16(0));
+  }
 
   template <int Step = 0>
-  WEFT_INLINE static Ints add(Ints sum, int16x4_t input, int16x4_t weights) {
+  WEFT_INLINE static Ints add(Ints sum, int16x8_t input, int16x4_t weights) {
     int32x4_t result = sum;
     __asm__ volatile("smlal %0.4s, %1.4h, %2.h[%c3]" : "+w"(result) : "w"(weights), "x"(input), "i"(Step));
     return result;
@@ -74,11 +78,13 @@ struct HalfDot {
   WEFT_INLINE static uint16x4_t load_weights(const half* weights) {
     return load_unaligned<uint16x4_t>(weights);
   }
-  WEFT_INLINE static uint16x4_t load_input(const half* input) { return vdup_n_u16(input->bits()); }
-  WEFT_INLINE static uint16x4_t load_group(const half* input) { return load_unaligned<uint16x4_t>(input); }
+  WEFT_INLINE static uint16x8_t load_input(const half* input) { return vdupq_n_u16(input->bits()); }
+  WEFT_INLINE static uint16x8_t load_group(const half* input) {
+    return vcombine_u16(load_unaligned<uint16x4_t>(input), vdup_n_u16(0));
+  }
 
   template <int Step = 0>
-  WEFT_INLINE static Floats add(Floats sum, uint16x4_t input, uint16x4_t weights) {
+  WEFT_INLINE static Floats add(Floats sum, uint16x8_t input, uint16x4_t weights) {
     constexpr std::uint32_t fmlal_by_lane = 0x4f800000 | Step << 20;
     float32x4_t result = sum;
     __asm__ volatile(WEFT_ENCODED : "+w"(result) : "w"(weights), "x"(input), "i"(fmlal_by_lane));

@@ -10,12 +10,14 @@
 #include "weft/detail/operator/elements.hpp"
 #include "weft/graph.hpp"
 #include "weft/graph/backends/cpu.hpp"
-#include "weft/graph/backends/opencl.hpp"
 #include "weft/graph/backends/reference.hpp"
 #include "weft/io/npy.hpp"
 #include "weft/tflite.hpp"
+#if WEFT_TEST_OPENCL
+#include "weft/graph/backends/opencl.hpp"
+#endif
 
-namespace weft::test::models_test {
+namespace weft::test::goldens_test {
 
 namespace {
 
@@ -83,7 +85,9 @@ TEST_CASE("Real models match their goldens on each instruction set", "[cpu]") {
   for (const Cpu& cpu : cpus()) check_models(backend(cpu));
 }
 
+#if WEFT_TEST_OPENCL
 TEST_CASE("Real models match their goldens on OpenCL", "[opencl]") { check_models(backend(gpu())); }
+#endif
 
 TEST_CASE("A model exported for one image takes a batch", "[cpu]") {
   if (!have_shared()) return;
@@ -112,4 +116,4 @@ TEST_CASE("A model exported for one image takes a batch", "[cpu]") {
   }
 }
 
-}  // namespace weft::test::models_test
+}  // namespace weft::test::goldens_test
