@@ -14,7 +14,7 @@ class WorkerScratch {
   WorkerScratch() = default;
 
   WorkerScratch(BufferLayout& layout, const Cpu& cpu, Index count)
-      : pitch_(round_up<Index>(count, cache_line)), slot_(layout.add<T>(pitch_ * cpu.threads())) {}
+      : pitch_(round_up<Index>(count, cache_line)), slot_(layout.add<T>(pitch_ * workers_of(cpu))) {}
 
   T* in(std::byte* scratch, int worker) const { return slot_.in(scratch) + worker * pitch_; }
 
