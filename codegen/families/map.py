@@ -69,12 +69,12 @@ COSTLY = {
     "Sin": "sin(a)",
 }
 
-# Of longs. A result wraps to the output's type.
+# Of longs. A result wraps to the output's type, so what may overflow is computed without a sign.
 INTEGER = {
-    "Abs": "abs(a)",
-    "Add": "a + b",
+    "Abs": "a < 0 ? -(ulong)a : a",
+    "Add": "(ulong)a + b",
     "Div": "floor_quotient(a, b)",
-    "Div.truncate": "b == 0 ? 0 : a / b",
+    "Div.truncate": "truncated_quotient(a, b)",
     "Fill": "pattern",
     "FloorDiv": "floor_quotient(a, b)",
     "LogicalAnd": "a && b",
@@ -82,13 +82,13 @@ INTEGER = {
     "LogicalOr": "a || b",
     "Maximum": "max(a, b)",
     "Minimum": "min(a, b)",
-    "Mul": "a * b",
-    "Neg": "-a",
+    "Mul": "(ulong)a * b",
+    "Neg": "-(ulong)a",
     "Pow": "integer_power(a, b)",
     "Select": "a ? b : c",
     "Sign": "clamp(a, -1L, 1L)",
-    "SquaredDifference": "(ulong)(a - b) * (ulong)(a - b)",
-    "Sub": "a - b",
+    "SquaredDifference": "((ulong)a - b) * ((ulong)a - b)",
+    "Sub": "(ulong)a - b",
     "identity": "a",
     "is_not_zero": "a != 0",
     "saturate": "convert_int_sat(a)",

@@ -214,6 +214,26 @@ TEST_CASE("int32 arithmetic is exact, wraps, and survives any divisor") {
                row({true, false}));
 }
 
+TEST_CASE("int64 arithmetic is exact, wraps, and survives any divisor") {
+  const auto longs = [](std::initializer_list<std::int64_t> values) { return row(values); };
+  constexpr std::int64_t large = (std::int64_t{1} << 60) + 1;
+  const std::vector quotients{longs({-7, 7, 5, INT64_MIN, large}), longs({2, -2, 0, -1, 1})};
+  check_values(DivParams{}, quotients, longs({-4, -4, 0, INT64_MIN, large}));
+  check_values(FloorDivParams{}, quotients, longs({-4, -4, 0, INT64_MIN, large}));
+  check_values(DivParams{.truncate = true}, quotients, longs({-3, -3, 0, INT64_MIN, large}));
+  const std::vector pair{longs({INT64_MAX, large, -3}), longs({2})};
+  check_values(AddParams{}, pair, longs({INT64_MIN + 1, large + 2, -1}));
+  check_values(AddParams{Clamp::relu()}, pair, longs({0, large + 2, 0}));
+  check_values(SubParams{Clamp::relu6()}, pair, longs({6, 6, 0}));
+  check_values(MulParams{}, pair, longs({-2, 2 * large, -6}));
+  check_values(MaximumParams{}, pair, longs({INT64_MAX, large, 2}));
+  check_values(MinimumParams{}, {longs({large, large + 2}), longs({large + 1})}, longs({large, large + 1}));
+  check_values(SquaredDifferenceParams{}, {longs({3000000001, INT64_MIN}), longs({1})},
+               longs({9000000000000000000, 1}));
+  check_values(PowParams{}, {longs({3, 2, -1}), longs({39, std::int64_t{1} << 32, INT64_MIN + 1})},
+               longs({4052555153018976267, 0, -1}));
+}
+
 TEST_CASE("operators without conformance vectors follow their definitions") {
   const std::vector pair{row({6.F, -7.F, 4.F, 21.F}), row({3.F, 2.F, 0.5F, -7.F})};
   check_values(FloorDivParams{}, pair, row({2.F, -4.F, 8.F, -3.F}));

@@ -244,11 +244,26 @@ TEST_CASE("BatchMatMul agrees with the reference") {
                      size[params.transpose_left ? 0 : 1]};
     const Shape right{draw.pick({1, 3}), size[params.transpose_right ? 2 : 1],
                       size[params.transpose_right ? 1 : 2]};
-    check_against_reference(params, {text("seed ", seed),
-                                     {draw.activations(left), draw.activations(right)},
-                                     {},
-                                     {draw.info(draw.type, {}, 4)}});
+    Problem problem{text("seed ", seed),
+                    {draw.activations(left), draw.activations(right)},
+                    {},
+                    {draw.info(draw.type, {}, 4)}};
+    check_against_reference(params, problem);
+    if (!detail::is_8bit(draw.type)) continue;
+    problem.outputs = {{DataType::int32}};
+    check_against_reference(params, problem);
   }
+}
+
+TEST_CASE("BatchMatMul gives int32 sums that a float cannot hold") {
+  constexpr int depth = 2001;
+  Tensor<std::int8_t> left({2, depth}, {0.5F, -128});
+  Tensor<std::int8_t> right({depth, 3}, {2, 1});
+  Tensor<std::int32_t> sums({2, 3});
+  std::fill(left.begin(), left.end(), std::int8_t{127});
+  std::fill(right.begin(), right.end(), std::int8_t{-128});
+  std::fill(sums.begin(), sums.end(), depth * 255 * -129);
+  check_expected(BatchMatMulParams{}, {"loud", {left, right}}, {sums}, exact);
 }
 
 TEST_CASE("A fused residual agrees with Conv2d and Add") {

@@ -214,7 +214,8 @@ TEST_CASE("A window of half a million terms slides over as many") {
 
 TEST_CASE("Long reductions, and those that threads share, agree with the reference") {
   Random random(1);
-  for (const DataType type : {DataType::float32, DataType::uint8, DataType::int16, DataType::int32}) {
+  for (const DataType type :
+       {DataType::float32, DataType::uint8, DataType::int16, DataType::int32, DataType::int64}) {
     for (const Shape& shape : {Shape{1, 140'001, 1}, {2, 4099, 1}, {1, 9001, 17}, {3, 301, 131}}) {
       const DeviceKind device(random.chance());
       const Problem problem{detail::text(type, shape), {random.tensor(random.info(type, shape))}};
@@ -261,6 +262,18 @@ TEST_CASE("int32 sums wrap, and means round towards zero") {
   check_values(ReduceParams{Kind::sum, {1}}, {x}, row({-2, -7, int_min + 2}));
   check_values(ReduceParams{Kind::prod, {1}}, {x}, row({1, 12, 0}));
   check_values(MeanParams{{1}}, {x}, row({int_max, -3, int_min / 2 + 1}));
+}
+
+TEST_CASE("int64 reductions keep every bit") {
+  constexpr std::int64_t large = (std::int64_t{1} << 60) + 1;
+  const auto x = Tensor<std::int64_t>::from({3, 2}, {large, large + 2, -3, -4, INT64_MAX, 2});
+  check_values(ReduceParams{Kind::sum, {1}}, {x}, row<std::int64_t>({2 * large + 2, -7, INT64_MIN + 1}));
+  check_values(ReduceParams{Kind::prod, {1}}, {x}, row<std::int64_t>({4 * large - 1, 12, -2}));
+  check_values(ReduceParams{Kind::min, {1}}, {x}, row<std::int64_t>({large, -4, 2}));
+  check_values(ReduceParams{Kind::max, {0}}, {x}, row<std::int64_t>({INT64_MAX, large + 2}));
+  check_values(MeanParams{{1}}, {x}, row<std::int64_t>({large + 1, -3, -(INT64_MAX / 2)}));
+  check_values(ArgMinMaxParams{ArgMinMaxKind::max}, {x}, row({1, 0, 0}));
+  check_values(ArgMinMaxParams{ArgMinMaxKind::min}, {x}, row({0, 1, 1}));
 }
 
 TEST_CASE("One element decides all and any") {
@@ -313,7 +326,7 @@ TEST_CASE("Folding no elements gives the identity, and an empty output is no wor
   check_values(ReduceParams{Kind::all, {1}}, {Bools({2, 0})}, row({true, true}));
   check_values(ReduceParams{Kind::any, {1}}, {Bools({2, 0})}, row({false, false}));
   Random random(3);
-  for (const DataType type : {DataType::int8, DataType::int32}) {
+  for (const DataType type : {DataType::int8, DataType::int32, DataType::int64}) {
     for (const Kind kind : numeric_kinds) {
       check_against_reference(ReduceParams{kind, {0, 2}},
                               {detail::text(type), {AnyTensor(random.info(type, {2, 3, 0}))}});

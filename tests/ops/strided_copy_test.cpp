@@ -241,6 +241,17 @@ TEST_CASE("StridedSlice takes an ellipsis and new axes") {
   }
 }
 
+TEST_CASE("StridedSlice counts an offset from the element at which it starts") {
+  const auto check = [](StridedSliceParams params, std::initializer_list<int> expected) {
+    params.end_is_offset = true;
+    check_counting(params, {6}, Ints::from({expected.size()}, expected));
+  };
+  check({.begin = {-2}, .end = {2}}, {4, 5});
+  check({.begin = {3}, .end = {2}, .begin_mask = 1}, {0, 1});
+  check({.begin = {-9}, .end = {3}, .strides = {2}}, {0, 2});
+  check({.begin = {2}, .end = {-3}, .strides = {-1}}, {2, 1, 0});
+}
+
 TEST_CASE("Splitter cuts equal parts, sizes and views of several axes") {
   const Problem problem{.inputs = {counting({2, 3})}};
   check_expected(SplitterParams{.parts = 2, .remove_axis = true}, problem,
@@ -427,6 +438,7 @@ TEST_CASE("The strided-copy operators refuse what they cannot do") {
   check_refused(PadParams{{{-1}}}, {{2}}, "pads has -1");
   check_refused(PadParams{{{1}}, PadMode::reflect}, {{0}}, "something to mirror");
   check_refused(PermuteParams{{0, 0}}, {{2, 2}}, "each axis once");
+  check_refused(StridedSliceParams{.begin = {1}, .end = {2}, .end_is_offset = true}, {{2}}, "within");
   check_refused(ReshapeParams{{-1, -1}}, {{4}}, "at most one -1");
   check_refused(ReshapeParams{{3, -1}}, {{4}}, "the 4 elements");
   check_refused(ReshapeParams{{4, ReshapeParams::keep}}, {{4}}, "keeps axis 1");

@@ -215,6 +215,22 @@ TEST_CASE("int32 negation wraps") {
   check_values(AbsParams{}, {row({int_min, -int_max, -3})}, row({int_min, int_max, 3}));
 }
 
+TEST_CASE("int64 negation wraps") {
+  const AnyTensor x = row<std::int64_t>({INT64_MIN, -INT64_MAX, 3});
+  check_values(NegParams{}, {x}, row<std::int64_t>({INT64_MIN, INT64_MAX, -3}));
+  check_values(AbsParams{}, {x}, row<std::int64_t>({INT64_MIN, INT64_MAX, 3}));
+}
+
+TEST_CASE("Cast wraps integers when asked, and still saturates floats") {
+  constexpr CastParams wrap{.wrap = true};
+  check_values(wrap, {row({300, -1, 255, int_min})}, row<std::uint8_t>({44, 255, 255, 0}));
+  check_values(wrap, {row<std::int8_t>({-1, 5})}, row<std::uint16_t>({65535, 5}));
+  check_values(wrap, {row<std::uint8_t>({3, 200}, {0.5F, 7})}, row<std::int8_t>({3, -56}, {2, -1}));
+  check_values(wrap, {row<std::int64_t>({(1LL << 60) + 7, 1LL << 31})}, row({7, int_min}));
+  check_values(wrap, {row({256, 0})}, row({true, false}));
+  check_values(wrap, {row({300.F, -1.F})}, row<std::uint8_t>({255, 0}));
+}
+
 TEST_CASE("Cast truncates, saturates and ignores scales") {
   const AnyTensor x = row({-1.9F, 2.9F, 0.5F, 300.F, -3e9F, infinity, not_a_number, 0.F});
   check_values(CastParams{}, {x}, row<std::int8_t>({-1, 2, 0, 127, -128, 127, 0, 0}));
@@ -234,7 +250,9 @@ TEST_CASE("Cast agrees with the reference between all types") {
   for (const DataType from : all_types) {
     for (const DataType to : all_types) {
       const AnyTensor input = random.tensor(random.info(from, {20 + random.edge_size()}), -300, 300);
-      check_against_reference(CastParams{}, {detail::text(from, " to ", to), {input}, {}, {{to}}}, exact);
+      for (const bool wrap : {false, true})
+        check_against_reference(CastParams{wrap}, {detail::text(from, " to ", to), {input}, {}, {{to}}},
+                                exact);
     }
   }
 }

@@ -1,6 +1,8 @@
 #include "support/compare.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <cstdint>
 
 #include "weft/detail/operator/elements.hpp"
 
@@ -16,9 +18,19 @@ Tolerance same_bytes_if_integer(const TensorInfo& info) {
   return exact;
 }
 
+/// A double does not tell large int64s apart.
+static std::string exact_difference(const std::int64_t* found, const AnyConstView& want) {
+  const auto* wanted = detail::data_as<std::int64_t>(want);
+  const auto [a, b] = std::mismatch(found, found + want.size(), wanted);
+  if (a == found + want.size()) return {};
+  return detail::text("element ", a - found, " of ", want.info(), " is ", *a, ", want ", *b);
+}
+
 std::string difference(const AnyConstView& got, const AnyConstView& want, Tolerance tolerance) {
   if (got.type() != want.type() || got.shape() != want.shape())
     return detail::text("got ", got.info(), ", want ", want.info());
+  if (want.type() == DataType::int64 && tolerance.absolute == 0 && tolerance.relative == 0)
+    return exact_difference(detail::data_as<std::int64_t>(got), want);
   const auto stored = [](const AnyConstView& view) {
     return detail::centered_values<double>({view.data(), TensorInfo{view.type(), view.shape()}});
   };

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <type_traits>
+
 #include "weft/cpu/context.hpp"
 #include "weft/ops/arg_min_max.hpp"
 
@@ -10,7 +13,7 @@ namespace weft::inline v1::detail {
 
 template <class T>
 struct Implementation<ArgMinMaxParams, T, Cpu> {
-  using Kernel = ArgExtremeKernel<T>;
+  using Kernel = ArgExtremeKernel<std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>>;
 };
 
 }  // namespace weft::inline v1::detail

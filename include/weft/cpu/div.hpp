@@ -12,7 +12,7 @@ template <>
 struct CpuFunction<DivParams> {
   static MapRoutine routine(Features features, const DivParams& params, DataType type) {
     if (type != DataType::int32) return on_reals_activated(WEFT_FOR_TARGET(features, divide_row));
-    if (params.truncate) return on_integers([](Index a, Index b) { return b == 0 ? 0 : a / b; });
+    if (params.truncate) return on_integers([](Index a, Index b) { return truncated_quotient(a, b); });
     return on_integers([](Index a, Index b) { return floor_quotient(a, b); });
   }
 };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <cstdlib>
 
 #include "weft/detail/families/map/definition.hpp"
 
@@ -11,7 +10,7 @@ struct AbsParams {};
 
 template <>
 struct detail::Definition<AbsParams> : UnaryMapDefinition<AbsParams, "Abs", ArithmeticTypes> {
-  static auto element(const AbsParams& /*params*/, auto x) { return std::abs(x); }
+  static auto element(const AbsParams& /*params*/, auto x) { return magnitude(x); }
 };
 
 /// The absolute value of each element. The output has the input's shape.

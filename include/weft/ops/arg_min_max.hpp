@@ -17,7 +17,7 @@ struct ArgMinMaxParams {
 
 template <>
 struct detail::Definition<ArgMinMaxParams> : Defaults<"ArgMinMax"> {
-  using Types = RealTypes::With<std::int32_t>;
+  using Types = RealTypes::With<std::int32_t, std::int64_t, bool>;
   using IndexTypes = TypeList<std::int32_t, std::int64_t>;
 
   static Shape output_shape(const ArgMinMaxParams& params, const Operands& operands) {
@@ -42,13 +42,21 @@ struct detail::Definition<ArgMinMaxParams> : Defaults<"ArgMinMax"> {
   }
 
   static void reference(const ArgMinMaxParams& params, const ReferenceCall& call) {
+    is_float(call.inputs[0].type()) ? search<double>(params, call) : search<Index>(params, call);
+  }
+
+ private:
+  template <class Value>
+  static void search(const ArgMinMaxParams& params, const ReferenceCall& call) {
     const Lines lines = Lines::along(call.inputs[0].shape(), params.axis);
-    const std::vector<double> values = centered_values<double>(call.inputs[0]);
+    const AnyConstView& input = call.inputs[0];
+    const std::vector<Value> values =
+        centered_values<Value>(AnyConstView(input.data(), {input.type(), input.shape()}));
     for (Index line = 0; line < lines.count(); ++line) {
       Index winner = 0;
       for (Index step = 1; step < lines.length; ++step) {
-        const double best = values[lines.offset(line, winner)];
-        const double value = values[lines.offset(line, step)];
+        const Value best = values[lines.offset(line, winner)];
+        const Value value = values[lines.offset(line, step)];
         if (std::isnan(best)) break;
         if (std::isnan(value) || (params.kind == ArgMinMaxKind::max ? value > best : value < best))
           winner = step;

@@ -58,6 +58,18 @@ struct Definition<BatchMatMulParams> : Defaults<"BatchMatMul"> {
     return shape;
   }
 
+  /// An int32 output of 8-bit inputs takes the exact sums, whatever its scale.
+  static bool gives_sums(const TensorInfo& input, const TensorInfo& output) {
+    return is_8bit(input.type) && output.type == DataType::int32;
+  }
+
+  static void check_types(const BatchMatMulParams& params, const Operands& operands, Infos outputs) {
+    const bool sums = gives_sums(operands.inputs[0], outputs[0]);
+    Defaults::check_types(params, operands, sums ? Infos{} : outputs);
+    require(!sums || outputs[0].quantization.zero_point == 0, "the output is int32 with the zero point ",
+            outputs[0].quantization.zero_point, ", expected 0");
+  }
+
   static Index macs(const BatchMatMulParams& params, const Operands& operands, Infos outputs) {
     return outputs[0].shape.size() * matrix(operands.inputs[0].shape, params.transpose_left)[1];
   }
@@ -119,7 +131,8 @@ struct Definition<BatchMatMulParams> : Defaults<"BatchMatMul"> {
 }  // namespace detail
 
 /// Multiplies [..., M, K] by [..., K, N], giving [..., M, N]. The leading axes broadcast. When the right
-/// operand is one constant matrix, `FullyConnected` is faster, since it packs that once.
+/// operand is one constant matrix, `FullyConnected` is faster, since it packs that once. In a graph, 8-bit
+/// inputs may have an int32 output, which takes the exact sums.
 template <detail::TypeOf<BatchMatMulParams> T, class Context = Cpu>
 using BatchMatMul = detail::BinaryFunctor<BatchMatMulParams, T, Context>;
 

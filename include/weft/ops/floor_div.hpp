@@ -16,7 +16,7 @@ struct detail::Definition<FloorDivParams> : BinaryMapDefinition<FloorDivParams, 
   static Index element(const FloorDivParams& /*params*/, Index a, Index b) { return floor_quotient(a, b); }
 };
 
-/// `floor(a / b)`. The inputs broadcast against each other. An int32 divided by 0 gives 0.
+/// `floor(a / b)`. The inputs broadcast against each other. A plain integer divided by 0 gives 0.
 template <detail::TypeOf<FloorDivParams> T, class Context = Cpu>
 using FloorDiv = detail::BinaryFunctor<FloorDivParams, T, Context>;
 

@@ -16,7 +16,7 @@ struct MeanParams {
 
 template <>
 struct detail::Definition<MeanParams> : ReductionDefinition<MeanParams, "Mean"> {
-  using Types = RealTypes::With<std::int32_t>;
+  using Types = RealTypes::With<std::int32_t, std::int64_t>;
 
   static ReduceKind kind(const MeanParams& /*params*/) { return ReduceKind::mean; }
 };

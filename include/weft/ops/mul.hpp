@@ -10,7 +10,7 @@ struct MulParams {
 
 template <>
 struct detail::Definition<MulParams> : BinaryMapDefinition<MulParams, "Mul"> {
-  static auto element(const MulParams& /*params*/, auto a, auto b) { return a * b; }
+  static auto element(const MulParams& /*params*/, auto a, auto b) { return wrapping(a) * wrapping(b); }
 
   static MapPlan plan(const MulParams& params, Infos inputs, const TensorInfo& output) {
     MapPlan plan(inputs, output, params.activation);

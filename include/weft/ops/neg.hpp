@@ -8,7 +8,7 @@ struct NegParams {};
 
 template <>
 struct detail::Definition<NegParams> : UnaryMapDefinition<NegParams, "Neg", ArithmeticTypes> {
-  static auto element(const NegParams& /*params*/, auto x) { return -x; }
+  static auto element(const NegParams& /*params*/, auto x) { return -wrapping(x); }
 };
 
 /// Each element negated. The output has the input's shape.

@@ -8,15 +8,15 @@
 namespace weft::inline v1 {
 namespace detail {
 
-/// By repeated squaring, modulo 2^32.
-constexpr std::uint32_t integer_power(Index a, Index b) {
+/// By repeated squaring, modulo 2^64.
+constexpr Index integer_power(Index a, Index b) {
   if (b < 0 && a != 1 && a != -1) return 0;
-  std::uint32_t power = 1;
-  auto base = static_cast<std::uint32_t>(a);
-  for (auto bits = static_cast<std::uint32_t>(b); bits != 0; bits /= 2, base *= base) {
+  std::uint64_t power = 1;
+  std::uint64_t base = wrapping(a);
+  for (std::uint64_t bits = magnitude(b); bits != 0; bits /= 2, base *= base) {
     if (bits % 2 != 0) power *= base;
   }
-  return power;
+  return static_cast<Index>(power);
 }
 
 }  // namespace detail
@@ -31,7 +31,7 @@ struct detail::Definition<PowParams> : BinaryMapDefinition<PowParams, "Pow"> {
 };
 
 /// `a` to the power `b`, with the special cases of `std::pow`. The inputs broadcast against each other.
-/// A negative power of an int32 is rounded toward zero.
+/// A negative power of a plain integer is rounded toward zero.
 template <detail::TypeOf<PowParams> T, class Context = Cpu>
 using Pow = detail::BinaryFunctor<PowParams, T, Context>;
 

@@ -17,7 +17,7 @@ struct ReduceParams {
 
 template <>
 struct detail::Definition<ReduceParams> : ReductionDefinition<ReduceParams, "Reduce"> {
-  using Types = RealTypes::With<std::int32_t, bool>;
+  using Types = RealTypes::With<std::int32_t, std::int64_t, bool>;
 
   static ReduceKind kind(const ReduceParams& params) { return params.kind; }
 
@@ -29,8 +29,8 @@ struct detail::Definition<ReduceParams> : ReductionDefinition<ReduceParams, "Red
 };
 
 /// Folds some axes into one value each. Sums of quantised values are exact before they are rounded to the
-/// output's scale, and `min` and `max` keep a NaN. In int32, sums and products wrap and a mean is rounded
-/// towards zero.
+/// output's scale, and `min` and `max` keep a NaN. In int32 and int64, sums and products wrap and a mean is
+/// rounded towards zero.
 template <detail::TypeOf<ReduceParams> T, class Context = Cpu>
 using Reduce = detail::UnaryFunctor<ReduceParams, T, Context>;
 

@@ -17,8 +17,8 @@ struct detail::Definition<SquaredDifferenceParams>
   }
 
   static Index element(const SquaredDifferenceParams& /*params*/, Index a, Index b) {
-    const Index difference = static_cast<std::int32_t>(a - b);
-    return difference * difference;
+    const std::uint64_t difference = wrapping(a) - wrapping(b);
+    return static_cast<Index>(difference * difference);
   }
 };
 

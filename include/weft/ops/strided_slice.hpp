@@ -28,6 +28,9 @@ struct StridedSliceParams {
   std::uint32_t ellipsis_mask = 0;
   /// The entry adds an axis of length 1, and uses none of the input's.
   std::uint32_t new_axis_mask = 0;
+  /// Whether `end[i]` is the signed distance from the first element, which then sets the length in place of
+  /// `end_mask`. The slice must lie within the axis.
+  bool end_is_offset = false;
 };
 
 template <>
@@ -125,9 +128,17 @@ struct detail::Definition<StridedSliceParams> : MovementDefinition<"StridedSlice
               " for an axis that shrinks, expected an index into its ", length, " elements");
       return {begin, 1, 1};
     }
-    const Index end = has(params.end_mask, entry) ? past : wrapped(params.end[entry]);
-    const Index distance = (clamped(end) - clamped(begin)) * (step > 0 ? 1 : -1);
-    return {clamped(begin), step, divide_up(std::max<Index>(distance, 0), std::abs(step))};
+    const Index start = clamped(begin);
+    const auto steps_to = [&](Index end) {
+      return divide_up(std::max<Index>(step > 0 ? end - start : start - end, 0), std::abs(step));
+    };
+    if (params.end_is_offset) {
+      const Index count = steps_to(start + params.end[entry]);
+      require(count <= steps_to(past), "end has the offset ", params.end[entry], " from ", start,
+              ", expected a slice within the ", length, " elements of the axis");
+      return {start, step, count};
+    }
+    return {start, step, steps_to(has(params.end_mask, entry) ? past : clamped(wrapped(params.end[entry])))};
   }
 
   static Selection select(const StridedSliceParams& params, const Shape& input) {

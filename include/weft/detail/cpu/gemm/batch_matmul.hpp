@@ -20,7 +20,7 @@ class BatchMatMulKernel {
   void plan(Infos inputs, Infos outputs) {
     const Convolution conv = Op::product(params_, inputs[0].shape, inputs[1].shape);
     source_ = {conv.filter, 0, conv.filter.outputs};
-    packed_->reshape(kernels_, source_, false, cpu_.allocator());
+    packed_->reshape(kernels_, source_, Op::gives_sums(inputs[0], outputs[0]), cpu_.allocator());
     gemm_.set_types(inputs[0], outputs[0], {});
     gemm_.set_geometry(
         GemmGeometry::dense_rows(conv.input.width(), conv.input.channels, conv.output.channels),

@@ -12,7 +12,7 @@ namespace weft::inline v1::detail::inline WEFT_FLAGS {
 
 class CastKernel {
  public:
-  CastKernel(const Cpu& cpu, const CastParams& /*params*/, Weights /*weights*/) : engine_(cpu) {}
+  CastKernel(const Cpu& cpu, const CastParams& params, Weights /*weights*/) : params_(params), engine_(cpu) {}
 
   void plan(Infos inputs, Infos outputs) {
     engine_.plan(Definition<CastParams>::plan(inputs[0], outputs[0]),
@@ -42,12 +42,25 @@ class CastKernel {
         to, []<class To>(To) { return lane_row<To, From>([](From value) { return cast<To>(value); }); });
   }
 
+  /// The low bits are the same whether or not the output has a sign.
+  static RowFunction wrapping_row(DataType from, DataType to) {
+    using Integers = QuantizedTypes::With<std::uint16_t, std::int32_t, std::int64_t>;
+    return visit_type<Integers>(from, [&]<class From>(From) {
+      if constexpr (sizeof(From) == sizeof(std::int64_t)) {
+        if (to == DataType::int32) return lane_row<std::uint32_t, From>(std::identity{});
+      }
+      return is_8bit(to) ? lane_row<std::uint8_t, From>(std::identity{})
+                         : lane_row<std::uint16_t, From>(std::identity{});
+    });
+  }
+
   static void truncate_row(const MapRow& row) {
     batch_row<float, 1>(row, [](auto x) { return xsimd::trunc(x); });
   }
 
   /// Floats carry every value that an output of 16 bits can tell apart, so only wide integers go directly.
   MapRoutine choose_routine(DataType from, DataType to) const {
+    if (Definition<CastParams>::wraps(params_, from, to)) return on_stored(wrapping_row(from, to));
     if (is_plain_integer(to)) {
       if (from == DataType::int32) return on_stored(to_plain_integer<std::int32_t>(to));
       if (from == DataType::int64) return on_stored(to_plain_integer<std::int64_t>(to));
@@ -60,6 +73,7 @@ class CastKernel {
                                            : identity_routine(engine_.features(), from, to);
   }
 
+  CastParams params_;
   MapEngine engine_;
 };
 

@@ -26,6 +26,14 @@ inline RowFunction real_storer(Features features, DataType type) {
   return visit_type<VectorTypes>(type, [&]<class T>(T) { return WEFT_FOR_TARGET(features, store_row<T>); });
 }
 
+/// The fused activation of an int64 result.
+inline void clamp_int64_row(const MapRow& row) {
+  const auto clamp = [bounds = row.plan->output.bounds](Index result) {
+    return std::min(std::max(result, bounds.min), bounds.max);
+  };
+  baseline::for_each_scalar<Index, Index>(row, clamp, std::make_index_sequence<1>{});
+}
+
 /// Runs a row function over whole tensors. Whatever else a map needs happens around it, on tiles that stay
 /// in the first-level cache:
 ///
@@ -100,9 +108,9 @@ class MapEngine {
   RowFunction choose_activation() const {
     const MapOutput& output = plan_.output;
     if (output.activation != Clamp{}) return WEFT_FOR_TARGET(features(), clamp_row<float>);
-    const bool bounded =
-        output.bounds.min != MapOutput{}.bounds.min || output.bounds.max != MapOutput{}.bounds.max;
-    return bounded ? WEFT_FOR_TARGET(features(), clamp_row<std::int32_t>) : nullptr;
+    if (!output.is_bounded()) return nullptr;
+    return output.type == DataType::int64 ? clamp_int64_row
+                                          : WEFT_FOR_TARGET(features(), clamp_row<std::int32_t>);
   }
 
   const std::byte* input_at(const MapRow& whole, int input, Index offset) const {

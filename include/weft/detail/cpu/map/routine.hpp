@@ -63,6 +63,7 @@ constexpr MapRoutine on_stored(RowFunction row) { return {.row = row}; }
 ///     static MapRoutine routine(Features, const Params&, DataType);
 ///
 /// whose row function is chosen for the instruction set at run time. Its context is the parameters.
+/// Arithmetic on int64 needs neither.
 template <class Params>
 struct CpuFunction;
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <type_traits>
 #include <utility>
 
 #include "weft/detail/cpu/reduce/reals.hpp"
@@ -36,6 +37,22 @@ struct ArgSearch {
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
 
+/// The vector words have no 64-bit lanes, so int64 is searched a line at a time.
+inline void search_int64(const ArgSearch& search, Index first, Index last) {
+  const Lines lines = search.lines;
+  for (Index line = first; line < last; ++line) {
+    const std::int64_t* source = static_cast<const std::int64_t*>(search.input) + lines.offset(line, 0);
+    std::int64_t best = std::numeric_limits<std::int64_t>::min();
+    std::int32_t place = 0;
+    for (std::int32_t step = 0; step < lines.length; ++step) {
+      const std::int64_t rank = source[step * lines.inner] ^ search.flip;
+      place = rank > best ? step : place;
+      best = std::max(best, rank);
+    }
+    search.store(line, place);
+  }
+}
+
 template <class T>
 class ArgExtremeKernel {
  public:
@@ -46,7 +63,11 @@ class ArgExtremeKernel {
     search_ = {.lines = Lines::along(inputs[0].shape, params_.axis),
                .flip = params_.kind == ArgMinMaxKind::min ? -1 : 0,
                .wide = outputs[0].type == DataType::int64};
-    kernel_ = choose(features_of(cpu_), search_.lines);
+    if constexpr (std::is_same_v<T, std::int64_t>) {
+      kernel_ = search_int64;
+    } else {
+      kernel_ = choose(features_of(cpu_), search_.lines);
+    }
   }
 
   void run(const Call<Cpu>& call) {

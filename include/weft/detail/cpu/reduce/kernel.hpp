@@ -104,9 +104,9 @@ class ReductionKernel {
   Reduction reduction_;
 };
 
-/// Plain int32 does not fit a float. It is folded in a row of int64 accumulators, whose fixed length lets
+/// Plain integers do not fit a float. They are folded in a row of int64 accumulators, whose fixed length lets
 /// the compiler vectorise the loop.
-template <class Params, Fold... Kinds>
+template <class Params, class T, Fold... Kinds>
 class IntegerReductionKernel {
  public:
   IntegerReductionKernel(Cpu cpu, const Params& params, Weights /*weights*/)
@@ -118,8 +118,8 @@ class IntegerReductionKernel {
 
   void run(const Call<Cpu>& call) const {
     for_each_output_stretch(cpu_, reduction_, [&](const FoldBoxes& boxes, Index position) {
-      const auto* input = data_as<std::int32_t>(call.inputs[0]);
-      auto* target = data_as<std::int32_t>(call.outputs[0]) + position;
+      const auto* input = data_as<T>(call.inputs[0]);
+      auto* target = data_as<T>(call.outputs[0]) + position;
       ((reduction_.fold == Kinds ? fold<Kinds>(input, boxes, target) : void()), ...);
     });
   }
@@ -129,18 +129,19 @@ class IntegerReductionKernel {
   using Row = std::array<Index, row_length>;
 
   template <Fold Kind>
-  static void add_terms(Row& row, const std::int32_t* terms, Index count) {
+  static void add_terms(Row& row, const T* terms, Index count) {
     const auto add = [&](Index length) {
-      for (Index slot = 0; slot < length; ++slot) row[slot] = combine_integers(Kind, row[slot], terms[slot]);
+      for (Index slot = 0; slot < length; ++slot)
+        row[slot] = combine_integers<T>(Kind, row[slot], terms[slot]);
     };
     count >= row_length ? add(row_length) : add(count);
   }
 
   /// With `width` 0 the row spreads over one box. Otherwise each accumulator has a box of its own.
   template <Fold Kind>
-  static Row fold_row(const std::int32_t* input, Index corner, const Box& box, Index width) {
+  static Row fold_row(const T* input, Index corner, const Box& box, Index width) {
     Row row;
-    row.fill(integer_identity(Kind));
+    row.fill(integer_identity<T>(Kind));
     for (Index stretch = 0; stretch < box.counts[0] * box.counts[1]; ++stretch) {
       const Index start =
           corner + stretch / box.counts[1] * box.strides[0] + stretch % box.counts[1] * box.strides[1];
@@ -149,18 +150,18 @@ class IntegerReductionKernel {
                         width == 0 ? box.counts[2] - term : width);
     }
     for (Index slot = 1; width == 0 && slot < row_length; ++slot)
-      row[0] = combine_integers(Kind, row[0], row[slot]);
+      row[0] = combine_integers<T>(Kind, row[0], row[slot]);
     return row;
   }
 
   template <Fold Kind>
-  void fold(const std::int32_t* input, const FoldBoxes& boxes, std::int32_t* target) const {
+  void fold(const T* input, const FoldBoxes& boxes, T* target) const {
     for (Index group = 0; group < boxes.groups; ++group) {
       for (Index column = 0; column < boxes.width; column += row_length) {
         const Index width = std::min(row_length, boxes.width - column);
         const Row row = fold_row<Kind>(input, boxes.corner + group * boxes.step + column, boxes.box,
                                        boxes.runs_along_lanes() ? 0 : width);
-        for (Index slot = 0; slot < width; ++slot) *target++ = integer_result(reduction_, row[slot]);
+        for (Index slot = 0; slot < width; ++slot) *target++ = integer_result<T>(reduction_, row[slot]);
       }
     }
   }
@@ -183,9 +184,9 @@ struct ByFolding {
   }
 };
 
-template <class Params, Fold... Kinds>
-struct ByFolding<Params, std::int32_t, Kinds...> {
-  using Kernel = IntegerReductionKernel<Params, Kinds...>;
+template <class Params, OneOf<FoldedIntegers> T, Fold... Kinds>
+struct ByFolding<Params, T, Kinds...> {
+  using Kernel = IntegerReductionKernel<Params, T, Kinds...>;
 };
 
 }  // namespace weft::inline v1::detail::inline WEFT_FLAGS

@@ -160,6 +160,8 @@ inline void reference_convolution(const Convolution& conv, const Clamp& activati
   convolve<Index>(
       conv, centered_values<int>(input), centered_values<int>(weights),
       [&](Index offset, Index channel, Index sum) {
+        if (output.type() == DataType::int32)
+          return store_integer(output, offset, static_cast<std::int32_t>(sum + biases[channel]));
         const float scale = sum_multiplier(input.info(), weights.quantization(), channel, output.info());
         store_integer(output, offset, round(sum_as_float(sum + biases[channel], input.type()) * scale));
       });

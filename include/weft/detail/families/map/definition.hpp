@@ -17,8 +17,16 @@
 namespace weft::inline v1::detail {
 
 /// The types that have a sum and a product: real numbers, and plain integers that wrap on overflow.
-using ArithmeticTypes = RealTypes::With<std::int32_t>;
+using ArithmeticTypes = RealTypes::With<std::int32_t, std::int64_t>;
 using LogicalTypes = TypeList<bool>;
+
+/// An operand of a sum or a product. An integer loses its sign, so that overflow wraps.
+constexpr std::uint64_t wrapping(Index value) { return static_cast<std::uint64_t>(value); }
+constexpr double wrapping(double value) { return value; }
+
+/// The absolute value. The lowest integer wraps to itself.
+constexpr std::uint64_t magnitude(Index value) { return value < 0 ? -wrapping(value) : wrapping(value); }
+inline double magnitude(double value) { return std::abs(value); }
 
 /// The stored value of one element of a dense tensor.
 template <class Value>
@@ -40,7 +48,7 @@ inline void store_result(const MapOutput& output, const AnyView& view, Index pos
 }
 
 inline void store_result(const MapOutput& output, const AnyView& view, Index position, Index result) {
-  const Index wrapped = static_cast<std::int32_t>(result);
+  const Index wrapped = output.type == DataType::int64 ? result : static_cast<std::int32_t>(result);
   store_integer(view, position, std::min(std::max(wrapped, output.bounds.min), output.bounds.max));
 }
 
@@ -152,7 +160,9 @@ using BinaryMapDefinition = MapDefinition<Params, Title, 2, List>;
 /// `a + Sign * b`, which is exact on quantised tensors whatever their scales.
 template <class Params, Name Title, int Sign>
 struct SumDefinition : BinaryMapDefinition<Params, Title> {
-  static auto element(const Params& /*params*/, auto a, auto b) { return a + Sign * b; }
+  static auto element(const Params& /*params*/, auto a, auto b) {
+    return Sign > 0 ? wrapping(a) + wrapping(b) : wrapping(a) - wrapping(b);
+  }
 
   static MapPlan plan(const Params& params, Infos inputs, const TensorInfo& output) {
     MapPlan plan(inputs, output, params.activation);
@@ -164,9 +174,15 @@ struct SumDefinition : BinaryMapDefinition<Params, Title> {
   }
 };
 
-/// `a / b` rounded toward minus infinity. Dividing by 0 gives 0.
+/// `a / b` rounded toward zero. Dividing by 0 gives 0, and the lowest integer over -1 wraps.
+constexpr Index truncated_quotient(Index a, Index b) {
+  if (b == -1) return static_cast<Index>(-wrapping(a));
+  return b == 0 ? 0 : a / b;
+}
+
+/// The same, rounded toward minus infinity.
 constexpr Index floor_quotient(Index a, Index b) {
-  if (b == 0) return 0;
+  if (b == 0 || b == -1) return truncated_quotient(a, b);
   return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
 }
 

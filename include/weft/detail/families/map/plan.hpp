@@ -34,7 +34,7 @@ struct MapOutput {
   DataType type = DataType::none;
   /// The fused activation of a float or half output.
   Clamp activation{};
-  /// That of an int32 output.
+  /// That of an int32 or int64 output.
   IntegerRange bounds = range_of<std::int32_t>;
   /// An output of 8 or 16 bits stores `rounding(result * multiplier)`.
   float multiplier = 1;
@@ -46,11 +46,18 @@ struct MapOutput {
     if (is_float(type)) {
       activation = fused;
     } else if (is_plain_integer(type)) {
+      if (type == DataType::int64) bounds = range_of<std::int64_t>;
       bounds = {saturate(std::ceil(fused.min), bounds), saturate(std::floor(fused.max), bounds)};
     } else {
       multiplier = detail::multiplier(1, output);
       rounding = Rounding(output, fused);
     }
+  }
+
+  /// Whether `bounds` leave out any value of the type.
+  bool is_bounded() const {
+    const IntegerRange whole = type == DataType::int64 ? range_of<std::int64_t> : range_of<std::int32_t>;
+    return bounds.min != whole.min || bounds.max != whole.max;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bitset>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 #include "weft/detail/families/reduce/fold.hpp"
@@ -47,44 +48,62 @@ struct Reduction {
   }
 };
 
-/// Plain int32 is folded as int64. Products wrap, which makes them the same in any order.
+/// The types whose elements are folded as plain integers.
+using FoldedIntegers = TypeList<std::int32_t, std::int64_t>;
+
+constexpr bool is_folded_integer(DataType type) { return type == DataType::int32 || type == DataType::int64; }
+
+/// Plain integers of type `T` are folded as int64. Sums and products wrap, which makes them the same in any
+/// order.
+template <class T>
 constexpr Index combine_integers(Fold fold, Index left, Index right) {
+  using Factor = std::make_unsigned_t<T>;
   switch (fold) {
-    case Fold::product: return static_cast<std::uint32_t>(left) * static_cast<std::uint32_t>(right);
+    case Fold::product: return static_cast<Index>(static_cast<Factor>(left) * static_cast<Factor>(right));
     case Fold::min: return std::min(left, right);
     case Fold::max: return std::max(left, right);
-    default: return left + right;
+    default: return static_cast<Index>(static_cast<std::uint64_t>(left) + static_cast<std::uint64_t>(right));
   }
 }
 
+template <class T>
 constexpr Index integer_identity(Fold fold) {
-  if (fold == Fold::min) return range_of<std::int32_t>.max;
-  if (fold == Fold::max) return range_of<std::int32_t>.min;
+  if (fold == Fold::min) return range_of<T>.max;
+  if (fold == Fold::max) return range_of<T>.min;
   return fold == Fold::product ? 1 : 0;
 }
 
-/// A sum wraps. A mean does not, and is rounded towards zero.
-inline std::int32_t integer_result(const Reduction& reduction, Index folded) {
-  return static_cast<std::int32_t>(reduction.average ? folded / std::max<Index>(reduction.reduced.size(), 1)
-                                                     : folded);
+/// A sum wraps to `T`. A mean divides the sum in 64 bits, and is rounded towards zero.
+template <class T>
+T integer_result(const Reduction& reduction, Index folded) {
+  return static_cast<T>(reduction.average ? folded / std::max<Index>(reduction.reduced.size(), 1) : folded);
+}
+
+template <class T>
+void reference_integer_reduction(const Reduction& reduction, const T* input, T* output) {
+  for (Index position = 0; position < reduction.kept.size(); ++position) {
+    Index folded = integer_identity<T>(reduction.fold);
+    for (Index index = 0; index < reduction.reduced.size(); ++index) {
+      const T term = input[reduction.kept.offset(position) + reduction.reduced.offset(index)];
+      folded = combine_integers<T>(reduction.fold, folded, term);
+    }
+    output[position] = integer_result<T>(reduction, folded);
+  }
 }
 
 inline void reference_reduction(const Reduction& reduction, const AnyConstView& input,
                                 const AnyView& output) {
+  if (is_folded_integer(input.type())) {
+    return visit_type<FoldedIntegers>(input.type(), [&]<class T>(T) {
+      reference_integer_reduction(reduction, data_as<T>(input), data_as<T>(output));
+    });
+  }
   const std::vector<double> terms = centered_values<double>(input);
   const FoldArithmetic arithmetic(reduction.fold, input.info(), output.info());
   for (Index position = 0; position < reduction.kept.size(); ++position) {
     const double* first = terms.data() + (terms.empty() ? 0 : reduction.kept.offset(position));
-    if (input.type() != DataType::int32) {
-      const float folded = fold_terms(arithmetic, first, reduction.reduced);
-      store_steps(output, position, arithmetic.steps(folded, reduction.weight()));
-      continue;
-    }
-    Index folded = integer_identity(reduction.fold);
-    for (Index index = 0; index < reduction.reduced.size(); ++index)
-      folded = combine_integers(reduction.fold, folded,
-                                static_cast<Index>(first[reduction.reduced.offset(index)]));
-    store_integer(output, position, integer_result(reduction, folded));
+    const float folded = fold_terms(arithmetic, first, reduction.reduced);
+    store_steps(output, position, arithmetic.steps(folded, reduction.weight()));
   }
 }
 
@@ -116,8 +135,8 @@ struct ReductionDefinition : Defaults<Title> {
   static void check_types(const Params& params, const Operands& operands, Infos outputs) {
     Defaults<Title>::check_types(params, operands, outputs);
     for (const TensorInfo* tensor : {operands.inputs.data(), outputs.data()}) {
-      require(tensor->type != DataType::int32 || !tensor->quantization.is_quantized(), "an int32 tensor has ",
-              tensor->quantization, ", expected plain integers");
+      require(!is_folded_integer(tensor->type) || !tensor->quantization.is_quantized(), "an ", tensor->type,
+              " tensor has ", tensor->quantization, ", expected plain integers");
     }
   }
 

@@ -69,7 +69,7 @@ class DeviceFilter {
                   .added_activation = add_ ? add_->activation : Clamp{}};
     if (is_float(format_.activations)) return;
     const TensorInfo convolved{output.type, {}, add_ ? add_->convolved : output.quantization};
-    constants_.flip = sign_flip(output.type);
+    constants_.flip = sign_flip(inputs[0].type);
     constants_.input_zero_point = inputs[0].quantization.zero_point + constants_.flip;
     constants_.weight_zero_point = format_.weight_zero_point;
     constants_.rounding = Rounding(convolved, activation_);

@@ -102,6 +102,9 @@ class GemmLaunch {
     geometry_.channel_plane_stride = 0;
   }
 
+  /// Whether the output is int32, and takes the sums as they are. A variant must be chosen after this.
+  void store_sums(bool sums) { stores_sums_ = sums; }
+
   GemmSize size() const {
     Index planes = 1;
     for (const GemmGeometry::PlaneAxis& axis : geometry_.planes) planes *= axis.extent.value;
@@ -160,6 +163,7 @@ class GemmLaunch {
         .add({"DEPTH", variant_.depth});
     if (variant_.method == GemmMethod::tiled) defines.add({"ACROSS", variant_.across});
     defines.add({"DEPTHWISE", depthwise_kernel_}).add({"DEPTHWISE_W", depthwise_weights_});
+    if (stores_sums_) defines.add({"STORES_SUMS", 1});
     return defines;
   }
 
@@ -169,6 +173,7 @@ class GemmLaunch {
   Convolution conv_;
   GemmGeometry geometry_;
   GemmVariant variant_;
+  bool stores_sums_ = false;
   Index depthwise_kernel_ = 0;
   DataType depthwise_weights_ = DataType::none;
   /// Whether the selected program is for aligned tensors.

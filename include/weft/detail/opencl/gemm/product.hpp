@@ -32,6 +32,7 @@ class MatrixProducts {
     unbiased_->plan(gemm_.gpu(), inputs, output);
     gemm_.plan({filter, {1, {1, 1, rows}, filter.inputs}, {1, {1, 1, rows}, filter.outputs}, {}});
     gemm_.repeat(batches);
+    gemm_.store_sums(output.type == DataType::int32);
   }
 
   void run(const AnyDeviceTensor& left, const AnyDeviceTensor& right, const AnyDeviceTensor& output) {

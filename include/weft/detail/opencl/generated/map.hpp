@@ -32,7 +32,7 @@ enum { TYPE_f32 = 1, TYPE_f16 = 2, TYPE_i8 = 3, TYPE_u8 = 4, TYPE_i16 = 5, TYPE_
 
 // These have the layout of the host's structs in opencl/map/launch.hpp.
 typedef struct { int type, zero_point; float scale; } MapInput;
-typedef struct { int type; Clamp activation; int min, max; float multiplier; Rounding rounding; } MapOutput;
+typedef struct { long min, max; int type; Clamp activation; float multiplier; Rounding rounding; } MapOutput;
 typedef struct { Divisor extent; int strides[MAX_INPUTS]; } MapAxis;
 typedef struct { int size, arity, inner_rank; MapAxis inner[MAX_RANK - 1], outer; } MapShape;
 typedef struct { int left, right; float scale; } QuantizedSum;
@@ -95,6 +95,8 @@ typedef long4 Values;
 
 INLINE long4 load_values(const global uchar* bytes, MapInput input, int4 at) {
   switch (input.type) {
+    case TYPE_i8: return convert_long4(LOAD_AT(i8, bytes, at));
+    case TYPE_i16: return convert_long4(LOAD_AT(i16, bytes, at));
     case TYPE_u16: return convert_long4(LOAD_AT(u16, bytes, at));
     case TYPE_i32: return convert_long4(LOAD_AT(i32, bytes, at));
     case TYPE_i64: return LOAD_AT(i64, bytes, at);
@@ -105,28 +107,36 @@ INLINE long4 load_values(const global uchar* bytes, MapInput input, int4 at) {
 INLINE void store_values(global uchar* bytes, MapOutput output, int4 at, long4 values) {
   const int4 wrapped = as_int4(convert_uint4(values));
   switch (output.type) {
-    case TYPE_u16: STORE_AT(u16, bytes, at, wrapped); break;
-    case TYPE_i32: STORE_AT(i32, bytes, at, min(max(wrapped, (int4)output.min), (int4)output.max)); break;
-    case TYPE_i64: STORE_AT(i64, bytes, at, values); break;
-    default: STORE_AT(u8, bytes, at, wrapped);
+    case TYPE_i16: case TYPE_u16: STORE_AT(u16, bytes, at, wrapped & USHRT_MAX); break;
+    case TYPE_i32: STORE_AT(i32, bytes, at, min(max(wrapped, (int4)((int)output.min)), (int4)((int)output.max))); break;
+    case TYPE_i64: STORE_AT(i64, bytes, at, min(max(values, (long4)output.min), (long4)output.max)); break;
+    default: STORE_AT(u8, bytes, at, wrapped & UCHAR_MAX);
   }
 }
 
-INLINE long floor_quotient(long a, long b) { return b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0)); }
+INLINE long truncated_quotient(long a, long b) {
+  if (b == -1) return -(ulong)a;
+  return b == 0 ? 0 : a / b;
+}
 
-INLINE uint integer_power(long a, long b) {
+INLINE long floor_quotient(long a, long b) {
+  const long quotient = truncated_quotient(a, b);
+  return quotient - (b != 0 && (ulong)quotient * b != a && (a < 0) != (b < 0));
+}
+
+INLINE ulong integer_power(long a, long b) {
   if (b < 0 && a != 1 && a != -1) return 0;
-  uint power = 1;
-  for (uint base = (uint)a, bits = (uint)b; bits != 0; bits /= 2, base *= base) power *= bits % 2 ? base : 1;
+  ulong power = 1;
+  for (ulong base = a, bits = abs(b); bits != 0; bits /= 2, base *= base) power *= bits % 2 ? base : 1;
   return power;
 }
 
 static long apply_once(int function, long pattern, long a, long b, long c) {
   switch (function) {
-    case 0: return abs(a);  // Abs
-    case 1: return a + b;  // Add
+    case 0: return a < 0 ? -(ulong)a : a;  // Abs
+    case 1: return (ulong)a + b;  // Add
     case 2: return floor_quotient(a, b);  // Div
-    case 3: return b == 0 ? 0 : a / b;  // Div.truncate
+    case 3: return truncated_quotient(a, b);  // Div.truncate
     case 4: return pattern;  // Fill
     case 5: return floor_quotient(a, b);  // FloorDiv
     case 6: return a && b;  // LogicalAnd
@@ -134,13 +144,13 @@ static long apply_once(int function, long pattern, long a, long b, long c) {
     case 8: return a || b;  // LogicalOr
     case 9: return max(a, b);  // Maximum
     case 10: return min(a, b);  // Minimum
-    case 11: return a * b;  // Mul
-    case 12: return -a;  // Neg
+    case 11: return (ulong)a * b;  // Mul
+    case 12: return -(ulong)a;  // Neg
     case 13: return integer_power(a, b);  // Pow
     case 14: return a ? b : c;  // Select
     case 15: return clamp(a, -1L, 1L);  // Sign
-    case 16: return (ulong)(a - b) * (ulong)(a - b);  // SquaredDifference
-    case 17: return a - b;  // Sub
+    case 16: return ((ulong)a - b) * ((ulong)a - b);  // SquaredDifference
+    case 17: return (ulong)a - b;  // Sub
     case 18: return a;  // identity
     case 19: return a != 0;  // is_not_zero
     case 20: return convert_int_sat(a);  // saturate

@@ -42,6 +42,8 @@ INLINE float4 decode(RealCoding coding, VALUE4(T) stored) {
 INLINE VALUE4(T) encode(RealCoding coding, float4 steps) {
 #if IS_FLOAT(T)
   return activate4(coding.activation, steps);
+#elif SIZE_OF(T) == 8
+  return convert_long4(round_steps4(coding.rounding, steps));
 #else
   return round_steps4(coding.rounding, steps);
 #endif
@@ -73,7 +75,7 @@ enum { SUM, NORM, PRODUCT, MIN, MAX };
 typedef struct { int fold; float term_scale, scale; RealCoding coding; } Folding;
 
 // Integers are folded exactly. A product of quantised values is a float, whose bits the integer then holds.
-#define IS_PLAIN_INTEGER (!IS_FLOAT(T) && SIZE_OF(T) == 4)
+#define IS_PLAIN_INTEGER (!IS_FLOAT(T) && SIZE_OF(T) >= 4)
 #if IS_FLOAT(T)
 typedef float Folded;
 typedef float4 Folded4;
@@ -98,8 +100,8 @@ INLINE Folded identity(int fold) {
   return fold == MIN ? LONG_MAX : fold == MAX ? LONG_MIN : holds_float(fold) ? as_int(1.0f) : fold == PRODUCT;
 }
 
-INLINE Folded4 terms_of(Folding folding, int4 values) {
-  const int4 centered = values - (int)folding.coding.input_zero_point;
+INLINE Folded4 terms_of(Folding folding, VALUE4(T) values) {
+  const VALUE4(T) centered = values - (VALUE(T))folding.coding.input_zero_point;
   if (holds_float(folding.fold)) return bits_of(convert_float4(centered) * folding.term_scale);
   const long4 terms = convert_long4(centered);
   return folding.fold == NORM ? terms * terms : terms;
@@ -113,7 +115,7 @@ INLINE Folded4 combine4(int fold, Folded4 a, Folded4 b) {
   if (fold == MAX) return max(a, b);
   if (fold == MIN) return min(a, b);
   if (holds_float(fold)) return bits_of(value_of(fold, a) * value_of(fold, b));
-  return fold == PRODUCT ? as_long4(as_ulong4(a) * as_ulong4(b)) : a + b;
+  return as_long4(fold == PRODUCT ? as_ulong4(a) * as_ulong4(b) : as_ulong4(a) + as_ulong4(b));
 }
 #endif
 
@@ -157,7 +159,9 @@ INLINE Folded reduce_gather(Reduction plan, Share share, const global T* input) 
 INLINE void reduce_finish(Reduction plan, Share share, Folded total, const global T* input,
                           const global uchar* constants, global uchar* output) {
   if (share.part > 0) return;
-#if IS_PLAIN_INTEGER
+#if SIZE_OF(T) == 8
+  const long result = total / plan.divisor;
+#elif IS_PLAIN_INTEGER
   const int result = plan.folding.fold >= MIN ? convert_int_sat(total) : (int)(total / plan.divisor);
 #else
   const VALUE(T) result = encode(plan.folding.coding, steps_of(plan.folding, total, plan.weight)).x;
@@ -220,6 +224,26 @@ kernel void reduce_in_group(REDUCE_PARAMETERS, local Folded* shared) {
 // largest key is the first winner.
 typedef struct { Lines lines; int flip, wide; } Search;
 
+#if SIZE_OF(T) == 8
+typedef long2 Key;
+
+INLINE uint place_of(Key key) { return ~(uint)key.y; }
+INLINE Key search_combine(Search plan, Key a, Key b) { return a.x > b.x || (a.x == b.x && a.y > b.y) ? a : b; }
+
+INLINE Key search_gather(Search plan, Share share, const global T* input) {
+  input += line_start(plan.lines, share.line);
+  Key key = LONG_MIN;
+  FOR_EACH_UNIT(step, plan.lines, share) {
+    for (uint place = step; place < min(step + 4, (uint)plan.lines.length); ++place)
+      key = search_combine(plan, key, (Key)(input[place * plan.lines.inner.value] ^ plan.flip, (long)~place));
+  }
+  return key;
+}
+#else
+typedef long Key;
+
+INLINE uint place_of(Key key) { return ~(uint)key; }
+
 INLINE int4 ranks_of(VALUE4(T) values, int flip) {
 #if IS_FLOAT(T)
   const int4 magnitude = as_int4(values) & INT_MAX;
@@ -230,10 +254,10 @@ INLINE int4 ranks_of(VALUE4(T) values, int flip) {
 #endif
 }
 
-INLINE long search_combine(Search plan, long a, long b) { return max(a, b); }
+INLINE Key search_combine(Search plan, Key a, Key b) { return max(a, b); }
 
 // The repeats of a short load come at later places, and so never win.
-INLINE long search_gather(Search plan, Share share, const global T* input) {
+INLINE Key search_gather(Search plan, Share share, const global T* input) {
   const int stride = plan.lines.inner.value;
   input += line_start(plan.lines, share.line);
   long4 keys = LONG_MIN;
@@ -243,28 +267,29 @@ INLINE long search_gather(Search plan, Share share, const global T* input) {
   }
   return max(max(keys.x, keys.y), max(keys.z, keys.w));
 }
+#endif
 
-INLINE void search_finish(Search plan, Share share, long key, const global T* input,
+INLINE void search_finish(Search plan, Share share, Key key, const global T* input,
                           const global uchar* constants, global uchar* output) {
   if (share.part > 0) return;
-  if (plan.wide) ((global long*)output)[share.line] = ~(uint)key;
-  else ((global int*)output)[share.line] = ~(uint)key;
+  if (plan.wide) ((global long*)output)[share.line] = place_of(key);
+  else ((global int*)output)[share.line] = place_of(key);
 }
 
 #define SEARCH_PARAMETERS \
   INPUT(input), OUTPUT(output), INPUT(constants), OUTPUT(partials), Search plan, Tree tree
 
-INLINE long search_merged(Search plan, Tree tree, const global long* partials, int line, int slot) {
-  long total = partials[slot * tree.lines.value + line];
+INLINE Key search_merged(Search plan, Tree tree, const global Key* partials, int line, int slot) {
+  Key total = partials[slot * tree.lines.value + line];
   while ((slot += tree.kept) < tree.held) total = search_combine(plan, total, partials[slot * tree.lines.value + line]);
   return total;
 }
 
 kernel void search_scan(SEARCH_PARAMETERS) {
   if (get_global_id(0) >= tree.lines.value * tree.parts.value) return;
-  BIND_OUTPUT(long, partials);
+  BIND_OUTPUT(Key, partials);
   const Share share = share_of(get_global_id(0), tree);
-  const long total = search_gather(plan, share, (const global T*)(input_buffer + input_offset));
+  const Key total = search_gather(plan, share, (const global T*)(input_buffer + input_offset));
   if (share.parts > 1) partials[share.part * tree.lines.value + share.line] = total;
   else search_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
       constants_buffer + constants_offset, output_buffer + output_offset);
@@ -273,7 +298,7 @@ kernel void search_scan(SEARCH_PARAMETERS) {
 // Works in place: only this work-item reads the partial result that it overwrites.
 kernel void search_merge(SEARCH_PARAMETERS) {
   if (get_global_id(0) >= tree.lines.value * tree.kept) return;
-  BIND_OUTPUT(long, partials);
+  BIND_OUTPUT(Key, partials);
   int slot = get_global_id(0);
   const int line = split_off(&slot, tree.lines);
   partials[get_global_id(0)] = search_merged(plan, tree, partials, line, slot);
@@ -281,14 +306,14 @@ kernel void search_merge(SEARCH_PARAMETERS) {
 
 kernel void search_conclude(SEARCH_PARAMETERS) {
   if (get_global_id(0) >= tree.lines.value * tree.parts.value) return;
-  BIND_OUTPUT(long, partials);
+  BIND_OUTPUT(Key, partials);
   const Share share = share_of(get_global_id(0), tree);
-  const long total = search_merged(plan, tree, partials, share.line, 0);
+  const Key total = search_merged(plan, tree, partials, share.line, 0);
   search_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
       constants_buffer + constants_offset, output_buffer + output_offset);
 }
 
-kernel void search_in_group(SEARCH_PARAMETERS, local long* shared) {
+kernel void search_in_group(SEARCH_PARAMETERS, local Key* shared) {
   const Share share = {get_group_id(0), get_local_id(0), get_local_size(0)};
   shared[share.part] = search_gather(plan, share, (const global T*)(input_buffer + input_offset));
   for (int held = share.parts, kept; held > 1; held = kept) {
@@ -297,7 +322,7 @@ kernel void search_in_group(SEARCH_PARAMETERS, local long* shared) {
     if (share.part + kept < held) shared[share.part] = search_combine(plan, shared[share.part], shared[share.part + kept]);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  const long total = shared[0];
+  const Key total = shared[0];
   search_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
       constants_buffer + constants_offset, output_buffer + output_offset);
 }

@@ -42,6 +42,8 @@ INLINE float4 decode(RealCoding coding, VALUE4(T) stored) {
 INLINE VALUE4(T) encode(RealCoding coding, float4 steps) {
 #if IS_FLOAT(T)
   return activate4(coding.activation, steps);
+#elif SIZE_OF(T) == 8
+  return convert_long4(round_steps4(coding.rounding, steps));
 #else
   return round_steps4(coding.rounding, steps);
 #endif

@@ -33,6 +33,13 @@ typedef SUM Sum;
 typedef JOIN(SUM, 4) Sum4;
 typedef VALUE4(T) Result4;
 
+// With STORES_SUMS, the output of 8-bit products is their exact sums.
+#ifdef STORES_SUMS
+#define OUT i32
+#else
+#define OUT T
+#endif
+
 #define UNROLL _Pragma("unroll")
 
 // The host's detail::SumConstants.
@@ -86,7 +93,7 @@ typedef struct {
   const global Sum* biases;
   const global float* scales;
   const global T* residual;
-  global T* output;
+  global OUT* output;
   bool whole;
 } Sink;
 
@@ -95,13 +102,15 @@ typedef struct {
   BIND_INPUT(Sum, biases);  \
   BIND_INPUT(f32, scales);  \
   BIND_INPUT(T, residual);  \
-  BIND_OUTPUT(T, output);   \
+  BIND_OUTPUT(OUT, output); \
   const Sink sink = {&constants, biases, scales, residual, output, whole}
 
 INLINE Result4 finish(const Sink* sink, Sum4 sums, int channel) {
   sums += *(const global Sum4*)(sink->biases + channel);
 #if IS_FLOAT(T)
   return activate4(sink->constants->activation, sums);
+#elif defined(STORES_SUMS)
+  return sums;
 #else
   return round_steps4(sink->constants->rounding, convert_float4(sums) * LOAD4_ALIGNED(f32, sink->scales, channel));
 #endif
@@ -132,13 +141,13 @@ INLINE Result4 add_residual(const Sink* sink, Result4 left, int offset, int coun
 
 INLINE void store_result(const Sink* sink, Result4 result, int offset, int count) {
   if (sink->whole) {
-    STORE4_ALIGNED(T, sink->output, offset, result);
+    STORE4_ALIGNED(OUT, sink->output, offset, result);
     return;
   }
-  if (count > 0) STORE(T, sink->output, offset + 0, result.x);
-  if (count > 1) STORE(T, sink->output, offset + 1, result.y);
-  if (count > 2) STORE(T, sink->output, offset + 2, result.z);
-  if (count > 3) STORE(T, sink->output, offset + 3, result.w);
+  if (count > 0) STORE(OUT, sink->output, offset + 0, result.x);
+  if (count > 1) STORE(OUT, sink->output, offset + 1, result.y);
+  if (count > 2) STORE(OUT, sink->output, offset + 2, result.z);
+  if (count > 3) STORE(OUT, sink->output, offset + 3, result.w);
 }
 
 // The host's detail::ConvolutionAxis. Positions are unsigned, so that one comparison finds padding on both sides.

@@ -43,7 +43,7 @@ inline DeviceFunction device_function(const ActivationParams& params, DataType t
 }
 
 inline DeviceFunction device_function(const DivParams& params, DataType type) {
-  return function_named(params.truncate && type == DataType::int32 ? "Div.truncate" : "Div", type);
+  return function_named(params.truncate && is_plain_integer(type) ? "Div.truncate" : "Div", type);
 }
 
 class DeviceMap {
@@ -139,10 +139,11 @@ inline void plan_map(MapLaunch& launch, const FillParams& params, Infos inputs, 
   launch.plan(plan_of_words(inputs, output), function);
 }
 
-inline void plan_map(MapLaunch& launch, const CastParams& /*params*/, Infos inputs,
-                     const TensorInfo& output) {
+inline void plan_map(MapLaunch& launch, const CastParams& params, Infos inputs, const TensorInfo& output) {
   const MapPlan plan = Definition<CastParams>::plan(inputs[0], output);
-  if (is_plain_integer(inputs[0].type) && is_plain_integer(output.type)) {
+  if (Definition<CastParams>::wraps(params, inputs[0].type, output.type)) {
+    launch.plan(plan, DeviceFunction::of_integers("identity"));
+  } else if (is_plain_integer(inputs[0].type) && is_plain_integer(output.type)) {
     const auto* const narrowing = output.type == DataType::int32 ? "saturate" : "is_not_zero";
     launch.plan(plan, DeviceFunction::of_integers(output.type == DataType::int64 ? "identity" : narrowing));
   } else {

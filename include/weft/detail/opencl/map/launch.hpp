@@ -87,18 +87,21 @@ struct DeviceMapPlan {
     float scale = 1;
   };
 
+  struct alignas(std::int64_t) Output {
+    IntegerRange bounds{};
+    std::int32_t type = 0;
+    Clamp activation{};
+    float multiplier = 1;
+    Rounding rounding{};
+  };
+
   std::int32_t size = 0;
   std::int32_t arity = 0;
   std::int32_t inner_rank = 0;
   std::array<Axis, Shape::max_rank - 1> inner{};
   Axis outer{};
   std::array<Input, max_map_inputs> inputs{};
-  std::int32_t output_type = 0;
-  Clamp activation{};
-  std::int32_t min = 0;
-  std::int32_t max = 0;
-  float multiplier = 1;
-  Rounding rounding{};
+  Output output{};
   QuantizedSum sum{};
 
   DeviceMapPlan() = default;
@@ -107,12 +110,8 @@ struct DeviceMapPlan {
       : size(static_cast<std::int32_t>(plan.broadcast.size)),
         arity(plan.arity),
         inner_rank(plan.broadcast.rank - 1),
-        output_type(static_cast<std::int32_t>(plan.output.type)),
-        activation(plan.output.activation),
-        min(static_cast<std::int32_t>(plan.output.bounds.min)),
-        max(static_cast<std::int32_t>(plan.output.bounds.max)),
-        multiplier(plan.output.multiplier),
-        rounding(plan.output.rounding),
+        output{plan.output.bounds, static_cast<std::int32_t>(plan.output.type), plan.output.activation,
+               plan.output.multiplier, plan.output.rounding},
         sum(plan.sum.value_or(QuantizedSum{})) {
     for (int index = 0; index <= inner_rank; ++index) {
       const Broadcast::Axis& axis = plan.broadcast.axes[index];
@@ -149,7 +148,7 @@ class MapLaunch {
     launch_.select(function.source ? KernelSource{"custom_map", *function.source} : generated::map, "map",
                    {{"TABLE", function.table},
                     {"ONLY_FLOATS", Index{only_floats}},
-                    {"STREAMED", streams ? Index{plan_.output_type} : 0}});
+                    {"STREAMED", streams ? Index{plan_.output.type} : 0}});
     cover(streams);
   }
 

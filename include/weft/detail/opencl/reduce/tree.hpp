@@ -115,7 +115,7 @@ class ReductionTree {
   /// So few that the launches cost more than idle work-items or scattered reads do.
   static constexpr Index few_lines = 1024;
   /// Of the largest partial result.
-  static constexpr std::size_t partial_bytes = 12;
+  static constexpr std::size_t partial_bytes = 16;
 
   Index writers() const { return shape_.rewrites ? parts_ : 1; }
 
