@@ -58,6 +58,8 @@ def in_float(result: Tensor) -> Tensor:
     assert result.producer
 
     def real(tensor: Tensor | None) -> Tensor | None:
+        if tensor and tensor.type.scales and tensor.type.dtype is np.int32:  # LiteRT's DEQUANTIZE lacks it
+            return op("MUL", op("CAST", tensor, out=F32), constant(tensor.type.scales, F32))
         return op("DEQUANTIZE", tensor, out=F32) if tensor and tensor.type.scales else tensor
 
     operator = result.producer
@@ -416,6 +418,36 @@ def shape_arithmetic_cases() -> Iterator[Case]:
     yield Case("SHAPE as an output", op("SHAPE", x, out=I64, using=options("Shape", outType=4)))
 
 
+def irregular_cases() -> Iterator[Case]:
+    """Operands and types that the importer composes from several layers, or reads with care."""
+    uneven = Type(np.int8, (0.002, 0.003, 0.001), channel_offsets=(4, -9, 0))
+    for label, element in (("hybrid", F32), ("i8", I8)):
+        dense = op("FULLY_CONNECTED", data((2, 9), element), weights((3, 9), uneven), None)
+        yield against_float(f"FULLY_CONNECTED {label} with a zero point for each channel", dense)
+    yield against_float(
+        "FULLY_CONNECTED computed hybrid", op("FULLY_CONNECTED", data((2, 9)), data((3, 9), W8), None)
+    )
+    table, rows = weights((3, 4), uneven), data([5], I32, span=(0, 2))
+    looked_up = op("EMBEDDING_LOOKUP", rows, table, out=F32)
+    yield against_float("EMBEDDING_LOOKUP with a zero point for each row", looked_up)
+    loud = [data(shape, W8, span=(120, 127)) for shape in ((2, 2001), (2001, 3))]
+    yield Case("BATCH_MATMUL past 24 bits", op("BATCH_MATMUL", *loud, out=I32, using=options("BatchMatMul")))
+    using = options("ResizeBilinear", halfPixelCenters=True)
+    yield against_float(
+        "RESIZE_BILINEAR i8 wide",
+        op("RESIZE_BILINEAR", data((1, 2, 100, 1), I8), constant([2, 333]), using=using),
+    )
+    bias = weights([1, 3], I32.scaled(0.03 * 0.002))
+    for label, matrix in (("packed", weights((3, 9), W8)), ("computed", data((3, 9), W8))):
+        yield against_float(
+            f"FULLY_CONNECTED {label} to i16",
+            op("FULLY_CONNECTED", data((2, 9), I8), matrix, bias, out=I16_OTHER),
+        )
+    yield Case("QUANTIZE to i32", op("QUANTIZE", data(IMAGE, I16), out=I32.scaled(3e-8)))
+    foreign = options("Mul", fusedActivationFunction=RELU)
+    yield Case("ADD with the options of MUL", op("ADD", data(IMAGE), data(IMAGE), using=foreign))
+
+
 CASES = [
     *unary_cases(),
     *conversion_cases(),
@@ -427,6 +459,7 @@ CASES = [
     *slicing_cases(),
     *layout_cases(),
     *shape_arithmetic_cases(),
+    *irregular_cases(),
 ]
 
 if __name__ == "__main__":

@@ -20,6 +20,10 @@ def run_litert(case: Case) -> list[NDArray[Any]]:
     if case.name.startswith("LOCAL_RESPONSE_NORMALIZATION"):
         # The reference kernel's window stops one channel short, unlike the optimised kernel's.
         kernels = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+    return interpret(model, kernels)
+
+
+def interpret(model: Model, kernels: OpResolverType = OpResolverType.BUILTIN_REF) -> list[NDArray[Any]]:
     interpreter = Interpreter(model_content=model.serialize(), experimental_op_resolver_type=kernels)
     interpreter.allocate_tensors()
     for index, values in zip(model.graph.inputs, model.inputs, strict=True):
@@ -42,8 +46,10 @@ def assert_close(found: NDArray[Any], expected: NDArray[Any], element: Type) -> 
     assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
     if found.dtype.kind == "f":
         np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-5)
+    elif element.scales:
+        np.testing.assert_allclose(found.astype(np.int64), expected, rtol=0, atol=1)
     else:
-        np.testing.assert_allclose(found.astype(np.int64), expected, rtol=0, atol=1 if element.scales else 0)
+        np.testing.assert_array_equal(found, expected)
 
 
 @pytest.mark.parametrize("backend", ["reference", "cpu", "opencl"])
@@ -73,6 +79,31 @@ def test_a_shape_that_depends_on_an_input_is_refused(tmp_path: Path) -> None:
     message = refusal(Model(op("RESHAPE", data([4]), data([2], I32, span=(2, 2)))), tmp_path)
     assert "RESHAPE" in message
     assert "constant" in message
+
+
+UNHONOURED = {
+    "shuffled": ("FULLY_CONNECTED", options("FullyConnected", weightsFormat=1)),
+    "quant_spec": ("FULLY_CONNECTED", options("FullyConnected", quantSpec=[1])),
+    "fused activation": ("CONCATENATION", options("Concatenation", fusedActivationFunction=1)),
+    "diagonals": (
+        "UNIDIRECTIONAL_SEQUENCE_LSTM",
+        options("UnidirectionalSequenceLSTM", diagonalRecurrentTensors=True),
+    ),
+    "only tanh": ("LSTM", options("LSTM", kernelType=1, fusedActivationFunction=1)),
+    "count 3": ("PACK", options("Pack", valuesCount=3)),
+    "type int64": ("ARG_MAX", options("ArgMax", outputType=4)),
+}
+
+
+@pytest.mark.parametrize("cause", UNHONOURED)
+def test_an_option_that_is_not_honoured_is_refused(cause: str, tmp_path: Path) -> None:
+    name, using = UNHONOURED[cause]
+    assert cause in refusal(Model(op(name, data([2, 2]), data([2, 2]), using=using)), tmp_path)
+
+
+def test_zero_points_of_channels_are_refused_where_they_would_be_lost(tmp_path: Path) -> None:
+    x = data([2, 3], Type(np.int8, (0.1, 0.2), channel_offsets=(1, 2)))
+    assert "zero point for each channel" in refusal(Model(op("RELU", x, out=I8)), tmp_path)
 
 
 def put(*path: str | int, value: object) -> Callable[[Model], None]:

@@ -13,6 +13,12 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 random = np.random.default_rng(seed=1)
 
+
+def reseed(text: str) -> None:
+    """Makes the draws that follow depend on this text alone."""
+    random.bit_generator.state = np.random.default_rng(list(text.encode())).bit_generator.state
+
+
 USUAL_SPANS = {
     "float32": (-3, 3),
     "float16": (-3, 3),
@@ -20,6 +26,7 @@ USUAL_SPANS = {
     "uint8": (0, 255),
     "int8": (-127, 127),
     "int16": (-32767, 32767),
+    "uint16": (0, 65535),
     "int32": (-99, 99),
     "int64": (-99, 99),
 }
@@ -27,12 +34,16 @@ USUAL_SPANS = {
 
 @dataclass(frozen=True)
 class Type:
-    """An element type, quantised if it has scales. `axis` is that of per-channel scales."""
+    """An element type, quantised if it has scales.
+
+    `axis` is that of per-channel scales, and `channel_offsets` are added to each channel's zero point.
+    """
 
     dtype: DTypeLike
     scales: tuple[float, ...] = ()
     zero_point: int = 0
     axis: int = 0
+    channel_offsets: tuple[int, ...] = ()
 
     def scaled(self, *scales: float, axis: int = 0) -> Type:
         return replace(self, scales=scales, axis=axis)
@@ -155,9 +166,10 @@ class Model:
         table = schema.TensorT(name=f"t{index}", shape=list(tensor.shape), sparsity=tensor.sparsity)
         table.type = getattr(schema.TensorType, np.dtype(element.dtype).name.upper())
         if element.scales:
+            offsets = element.channel_offsets or [0] * len(element.scales)
             table.quantization = schema.QuantizationParametersT(
                 scale=list(element.scales),
-                zeroPoint=[element.zero_point] * len(element.scales),
+                zeroPoint=[element.zero_point + offset for offset in offsets],
                 quantizedDimension=element.axis,
             )
         if tensor.values is not None and tensor.is_constant:

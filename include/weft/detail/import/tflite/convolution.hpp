@@ -5,9 +5,11 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "weft/detail/import/tflite/node.hpp"
+#include "weft/detail/import/tflite/requantization.hpp"
 
 namespace weft::inline v1::detail::tflite {
 
@@ -24,9 +26,46 @@ inline std::array<int, 2> window_strides(const Node& node) {
   return {node.option(WindowFields::stride_height), node.option(WindowFields::stride_width)};
 }
 
-/// Input, weights and bias.
-inline std::vector<Value> weighted_inputs(const Node& node) {
-  return {node.input(0), node.weights(1), node.weights(2)};
+/// Where a builtin has its operands. The weights are always input 1.
+struct WeightedSlots {
+  int input = 0;
+  int bias = 2;
+  /// The axis of the weights that counts outputs.
+  int output_axis = 0;
+};
+
+/// An optional bias as a list. Files give it any shape that has one element for each output.
+inline Value flat_bias(const Node& node, int slot) {
+  if (!node.has_input(slot)) return {};
+  if (node.shape(slot).rank() == 1) return node.scaled_input(slot);
+  return node.add(ReshapeParams{{ReshapeParams::infer}}, {node.input(slot)});
+}
+
+/// The real values of an optional bias. An integer one counts in the input's scale times the weights'.
+inline Value real_bias(const Node& node, const WeightedSlots& slots) {
+  const Value bias = flat_bias(node, slots.bias);
+  if (!bias || is_float(node.info(slots.bias).type)) return bias;
+  const Quantization weights = node.file_input(1).scales();
+  node.check(!weights.is_per_channel() || weights.channel_axis == slots.output_axis, "the weights have ",
+             weights, ", expected axis ", slots.output_axis);
+  std::vector<float> units =
+      weights.is_per_channel() ? *weights.channel_scales : std::vector{weights.scale_at()};
+  for (float& unit : units) unit *= node.info(slots.input).quantization.scale_at();
+  return node.add(MulParams{}, {cast(node, bias, {DataType::float32}),
+                                broadcast_constant<float>(node, units, {units.size()})});
+}
+
+/// Adds a layer that packs its weights. The integer kernels take 8-bit weights with one zero point, so any
+/// other quantised weights are multiplied as real values.
+inline void emit_weighted(const Node& node, Operation operation, const WeightedSlots& slots = {}) {
+  node.require_fixed(1);
+  node.require_fixed(slots.bias);
+  if (node.info(1).type == DataType::int16 || node.channel_coding(1) != nullptr) {
+    return emit_real(node, node.add(std::move(operation), {real_input(node, slots.input), real_input(node, 1),
+                                                           real_bias(node, slots)}));
+  }
+  const Value weights = is_float(node.info(slots.input).type) ? node.hybrid_input(1) : node.input(1);
+  node.emit(std::move(operation), {widened_input(node, slots.input), weights, flat_bias(node, slots.bias)});
 }
 
 /// How often `part` channels go into `whole`.
@@ -40,12 +79,12 @@ inline void convert_conv_2d(const Node& node) {
   constexpr Field<FusedActivation> activation{3};
   constexpr Dilation dilation_width{4};
   constexpr Dilation dilation_height{5};
-  node.emit(Conv2dParams{.strides = window_strides(node),
-                         .dilations = {node.option(dilation_height), node.option(dilation_width)},
-                         .padding = node.padding(WindowFields::padding),
-                         .groups = channel_ratio(node, node.shape(0, 4).back(), node.shape(1, 4).back()),
-                         .activation = node.activation(activation)},
-            weighted_inputs(node));
+  emit_weighted(node,
+                Conv2dParams{.strides = window_strides(node),
+                             .dilations = {node.option(dilation_height), node.option(dilation_width)},
+                             .padding = node.padding(WindowFields::padding),
+                             .groups = channel_ratio(node, node.shape(0, 4).back(), node.shape(1, 4).back()),
+                             .activation = node.activation(activation)});
 }
 
 /// The depth multiplier comes from the shapes, because files often leave the option at 0.
@@ -53,13 +92,14 @@ inline void convert_depthwise_conv_2d(const Node& node) {
   constexpr Field<FusedActivation> activation{4};
   constexpr Dilation dilation_width{5};
   constexpr Dilation dilation_height{6};
-  node.emit(DepthwiseConv2dParams{.strides = window_strides(node),
-                                  .dilations = {node.option(dilation_height), node.option(dilation_width)},
-                                  .padding = node.padding(WindowFields::padding),
-                                  .depth_multiplier =
-                                      channel_ratio(node, node.shape(1, 4).back(), node.shape(0, 4).back()),
-                                  .activation = node.activation(activation)},
-            weighted_inputs(node));
+  emit_weighted(node,
+                DepthwiseConv2dParams{
+                    .strides = window_strides(node),
+                    .dilations = {node.option(dilation_height), node.option(dilation_width)},
+                    .padding = node.padding(WindowFields::padding),
+                    .depth_multiplier = channel_ratio(node, node.shape(1, 4).back(), node.shape(0, 4).back()),
+                    .activation = node.activation(activation)},
+                {.output_axis = 3});
 }
 
 inline void convert_conv_3d(const Node& node) {
@@ -70,13 +110,14 @@ inline void convert_conv_3d(const Node& node) {
   constexpr Dilation dilation_depth{5};
   constexpr Dilation dilation_width{6};
   constexpr Dilation dilation_height{7};
-  node.emit(Conv3dParams{.strides = {node.option(stride_depth), node.option(stride_height),
-                                     node.option(stride_width)},
-                         .dilations = {node.option(dilation_depth), node.option(dilation_height),
-                                       node.option(dilation_width)},
-                         .padding = node.padding(WindowFields::padding),
-                         .activation = node.activation(activation)},
-            weighted_inputs(node));
+  emit_weighted(node,
+                Conv3dParams{.strides = {node.option(stride_depth), node.option(stride_height),
+                                         node.option(stride_width)},
+                             .dilations = {node.option(dilation_depth), node.option(dilation_height),
+                                           node.option(dilation_width)},
+                             .padding = node.padding(WindowFields::padding),
+                             .activation = node.activation(activation)},
+                {.output_axis = 4});
 }
 
 /// Its inputs are the output's shape, the weights, the input and the bias.
@@ -85,61 +126,109 @@ inline void convert_transpose_conv(const Node& node) {
   const std::vector<int> shape = node.integers(0, 4);
   node.check(shape[1] > 0 && shape[2] > 0 && shape[3] == node.shape(1, 4)[0], "the output's shape is ", shape,
              ", expected one that suits the weights ", node.shape(1));
-  node.emit(TransposeConv2dParams{.strides = window_strides(node),
-                                  .padding = node.padding(WindowFields::padding),
-                                  .output_size = {shape[1], shape[2]},
-                                  .activation = node.activation(activation)},
-            {node.input(2), node.input(1), node.optional_input(3)});
+  emit_weighted(node,
+                TransposeConv2dParams{.strides = window_strides(node),
+                                      .padding = node.padding(WindowFields::padding),
+                                      .output_size = {shape[1], shape[2]},
+                                      .activation = node.activation(activation)},
+                {.input = 2, .bias = 3});
 }
 
-/// A fully connected layer whose weights are activations, as in attention, and so cannot be packed.
+/// Whether `BatchMatMul` takes inputs 0 and 1 as they are stored.
+inline bool multiplies_stored(const Node& node) {
+  const TensorInfo left = node.info(0);
+  const TensorInfo right = node.info(1);
+  return left.type == right.type && left.type != DataType::int16 && !right.quantization.is_per_channel() &&
+         node.channel_coding(1) == nullptr;
+}
+
+/// The real values of input 1, as the right operand of a product.
+inline Value real_weights(const Node& node) {
+  const bool is_hybrid =
+      is_float(node.info(0).type) && is_8bit(node.info(1).type) && node.channel_coding(1) == nullptr;
+  return is_hybrid ? node.add(DequantizeParams{}, {node.hybrid_input(1)}) : real_input(node, 1);
+}
+
+/// The real values of the product of input 0, or a reshape of it, and input 1. Bytes are summed exactly.
+inline Value real_product(const Node& node, const BatchMatMulParams& params, Value left) {
+  const TensorInfo info = node.info(0);
+  if (is_8bit(info.type) && multiplies_stored(node)) {
+    const float unit = info.quantization.scale_at() * node.info(1).quantization.scale_at();
+    const Value sums = node.add(params, {left, node.input(1)}, {DataType::int32});
+    return node.add(MulParams{}, {cast(node, sums, {DataType::float32}), scalar_constant(node, unit)});
+  }
+  if (!is_float(info.type)) left = node.add(DequantizeParams{}, {left});
+  return node.add(params, {left, real_weights(node)});
+}
+
+/// A fully connected layer whose weights or bias are activations, as in attention, and so cannot be packed.
 inline void emit_computed_product(const Node& node, const FullyConnectedParams& params) {
-  const bool has_epilogue = node.has_input(2) || params.activation != Clamp{};
-  node.check<Unsupported>(
-      !has_epilogue || is_float(node.info(0).type),
-      "quantised weights are computed as the model runs, expected no bias or activation then");
+  constexpr BatchMatMulParams product{.transpose_right = true};
+  const Shape weights = node.shape(1, 2);
+  node.check(!node.has_input(2) || node.shape(2).size() == weights[0], "the bias does not suit the weights ",
+             weights);
+  const bool is_one_row = params.keep_dims && node.shape(0).rank() == 1;
   Value rows = node.input(0);
-  if (!params.keep_dims)
-    rows = node.add(ReshapeParams{{ReshapeParams::infer, Node::saturated(node.shape(1, 2)[1])}}, {rows});
-  Value result =
-      node.add(BatchMatMulParams{.transpose_right = true}, {rows, node.input(1)}, node.output_type());
+  if (!params.keep_dims || is_one_row)
+    rows =
+        node.add(ReshapeParams{{is_one_row ? 1 : ReshapeParams::infer, Node::saturated(weights[1])}}, {rows});
+  const auto shaped = [&](Value result) {
+    return is_one_row ? node.add(ReshapeParams{{ReshapeParams::infer}}, {result}) : result;
+  };
+  const bool has_epilogue = node.has_input(2) || params.activation != Clamp{};
+  if (!has_epilogue && multiplies_stored(node) && node.output_type().type == node.info(0).type)
+    return node.set_outputs({shaped(node.add(product, {rows, node.input(1)}, node.output_type()))});
+  Value result = real_product(node, product, rows);
   if (has_epilogue) {
-    const Value bias = node.has_input(2) ? node.input(2) : node.add(FillParams{}, {}, node.output_type());
+    const OutputType real{node.graph().info(result).type};
+    const Value bias = node.has_input(2) ? real_bias(node, {}) : node.add(FillParams{}, {}, real);
     result = node.add(AddParams{params.activation}, {result, bias});
   }
-  node.set_outputs({result});
+  emit_real(node, shaped(result));
 }
 
 inline void convert_fully_connected(const Node& node) {
   constexpr Field<FusedActivation> activation{0};
   constexpr Field<bool> shuffled_weights{1};
   constexpr Field<bool> keep_dims{2};
+  constexpr Field<Bytes> quantization_spec{5};
   node.check<Unsupported>(!node.option(shuffled_weights),
                           "the weights are shuffled, expected the default format");
+  node.check<Unsupported>(node.option(quantization_spec).empty(), "it has a quant_spec, expected none");
   const FullyConnectedParams params{.activation = node.activation(activation),
                                     .keep_dims = node.option(keep_dims)};
   if (node.is_fixed(1) && node.is_fixed(2)) {
-    node.emit(params, weighted_inputs(node));
+    emit_weighted(node, params);
   } else {
     emit_computed_product(node, params);
   }
+}
+
+/// An int32 output takes the sums of the stored bytes: as in TensorFlow Lite, their zero points play no part.
+inline void emit_stored_sums(const Node& node, const BatchMatMulParams& params) {
+  const auto stored = [&](int slot) {
+    const TensorInfo info = node.info(slot);
+    return info.quantization.zero_point == 0 ? node.input(slot) : cast(node, node.input(slot), {info.type});
+  };
+  node.set_outputs({node.add(params, {stored(0), stored(1)}, {DataType::int32})});
 }
 
 /// A product with one constant matrix is a fully connected layer, which packs it.
 inline void convert_batch_matmul(const Node& node) {
   constexpr Field<bool> transpose_left{0};
   constexpr Field<bool> transpose_right{1};
-  const TensorInfo right = node.info(1);
-  const bool is_weight_type = is_float(right.type) || is_8bit(right.type);
-  if (node.is_fixed(1) && right.shape.rank() == 2 && is_weight_type && !node.option(transpose_left)) {
-    node.emit(FullyConnectedParams{.transposed_weights = !node.option(transpose_right), .keep_dims = true},
-              {node.input(0), node.input(1)});
-    return;
+  const BatchMatMulParams params{node.option(transpose_left), node.option(transpose_right)};
+  node.check(node.input_count() == 2, "it has ", node.input_count(), " inputs, expected 2");
+  if (node.output_type().type == DataType::int32) {
+    emit_stored_sums(node, params);
+  } else if (node.is_fixed(1) && node.shape(1).rank() == 2 && !params.transpose_left) {
+    emit_weighted(node,
+                  FullyConnectedParams{.transposed_weights = !params.transpose_right, .keep_dims = true});
+  } else if (multiplies_stored(node)) {
+    node.emit(params, node.inputs());
+  } else {
+    emit_real(node, real_product(node, params, node.input(0)));
   }
-  const bool is_hybrid = is_float(node.info(0).type) && !is_float(right.type);
-  node.emit(BatchMatMulParams{.transpose_left = node.option(transpose_left),
-                              .transpose_right = node.option(transpose_right)},
-            {node.input(0), is_hybrid ? node.add(DequantizeParams{}, {node.input(1)}) : node.input(1)});
 }
 
 /// Sparse constants are expanded when they are read.

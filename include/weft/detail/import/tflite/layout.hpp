@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "weft/detail/import/tflite/node.hpp"
+#include "weft/detail/import/tflite/requantization.hpp"
 
 namespace weft::inline v1::detail::tflite {
 
@@ -22,19 +23,35 @@ inline Margins margins(const Node& node, int slot) {
   return result;
 }
 
+/// TensorFlow Lite rescales 8-bit inputs, and copies int16 as it is stored.
 inline void convert_concatenation(const Node& node) {
   constexpr Field<std::int32_t> axis{0};
   constexpr Field<FusedActivation> activation{1};
   node.check<Unsupported>(node.activation(activation) == Clamp{}, "it has a fused activation, expected none");
-  node.emit(ConcatParams{node.option(axis)}, node.inputs());
+  std::vector<Value> inputs = node.inputs();
+  if (node.info(0).type == DataType::int16) {
+    for (int slot = 0; Value & input : inputs) input = relabelled_input(node, slot++);
+  }
+  node.emit(ConcatParams{node.option(axis)}, inputs);
 }
 
 inline void convert_pack(const Node& node) {
+  constexpr Field<std::int32_t> count{0};
   constexpr Field<std::int32_t> axis{1};
+  node.check_count(count, node.input_count());
   node.emit(StackParams{node.option(axis)}, node.inputs());
 }
 
+/// A double cannot hold every int64. So the value is taken off, and added again to the padding of zeros.
+inline void emit_int64_pad(const Node& node) {
+  node.check(node.shape(2).size() == 1, "input 2 is ", node.info(2), ", expected one value");
+  const Value value = node.add(ReshapeParams{}, {node.input(2)});
+  const Value padded = node.add(PadParams{margins(node, 1)}, {node.add(SubParams{}, {node.input(0), value})});
+  node.emit(AddParams{}, {padded, value});
+}
+
 inline void convert_pad(const Node& node) {
+  if (node.has_input(2) && node.info(0).type == DataType::int64) return emit_int64_pad(node);
   node.emit_copy(PadParams{.pads = margins(node, 1), .value = node.has_input(2) ? node.scalar(2) : 0},
                  {node.input(0)});
 }

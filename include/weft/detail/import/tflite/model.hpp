@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,6 +17,13 @@
 #include "weft/detail/import/tflite/schema.hpp"
 
 namespace weft::inline v1::detail::tflite {
+
+/// A scale and a zero point for each index of an axis, which a `Quantization` cannot hold.
+struct ChannelCoding {
+  std::vector<float> scales;
+  std::vector<std::int64_t> zero_points;
+  int axis = 0;
+};
 
 struct FileTensor {
   std::string name;
@@ -27,6 +36,13 @@ struct FileTensor {
   bool is_complex = false;
   /// State that an operator keeps from one run to the next.
   bool is_variable = false;
+  /// Where it is present, `info` is that of plain integers.
+  std::optional<ChannelCoding> coding{};
+
+  /// The quantisation, of which only the scales may be relied on.
+  Quantization scales() const {
+    return coding ? Quantization::per_channel(coding->scales, coding->axis) : info.quantization;
+  }
 };
 
 struct FileOperator {
@@ -37,6 +53,8 @@ struct FileOperator {
   Ints intermediates;
   Bytes custom_options;
   Table options;
+  /// The code of the options' table in the schema's union.
+  std::uint8_t options_type = 0;
 };
 
 /// The type that the schema's `TensorType` stands for, or `none`.
@@ -57,9 +75,10 @@ constexpr DataType data_type(std::uint8_t code) {
 
 inline Quantization read_quantization(const Table& table, const TensorInfo& tensor, std::string_view role) {
   std::vector<float> scales = table[QuantizationFields::scales];
-  if (scales.empty() || is_float(tensor.type) || tensor.type == DataType::boolean) return {};
+  if (is_float(tensor.type) || tensor.type == DataType::boolean) return {};
   require<Unsupported>(table[QuantizationFields::details_type] == 0, role,
                        " has a custom or block quantisation");
+  if (scales.empty()) return {};
 
   // Converters leave zero scales on indices and on biases, and neither's scale is ever used.
   const auto bad_scale = std::find_if_not(scales.begin(), scales.end(), is_valid_scale);
@@ -71,9 +90,6 @@ inline Quantization read_quantization(const Table& table, const TensorInfo& tens
   const std::vector<std::int64_t> zero_points = table[QuantizationFields::zero_points];
   const std::int64_t zero_point = zero_points.empty() ? 0 : zero_points.front();
   require_valid(std::in_range<std::int32_t>(zero_point), role, " has the zero point ", zero_point);
-  require<Unsupported>(
-      std::count(zero_points.begin(), zero_points.end(), zero_point) == std::ssize(zero_points), role,
-      " has a zero point for each channel, expected one for all");
 
   // Early converters gave a depthwise bias the axis of its weights.
   const int axis = tensor.shape.rank() == 1 ? 0 : table[QuantizationFields::axis];
@@ -81,6 +97,23 @@ inline Quantization read_quantization(const Table& table, const TensorInfo& tens
                                                  : Quantization::per_channel(std::move(scales), axis);
   quantization.zero_point = static_cast<std::int32_t>(zero_point);
   return quantization;
+}
+
+/// Where a tensor's zero points differ, moves its checked quantisation into a `ChannelCoding`.
+inline std::optional<ChannelCoding> take_channel_coding(const Table& table, TensorInfo& tensor,
+                                                        std::string_view role) {
+  if (!tensor.quantization.is_quantized()) return {};
+  std::vector<std::int64_t> zero_points = table[QuantizationFields::zero_points];
+  if (std::adjacent_find(zero_points.begin(), zero_points.end(), std::not_equal_to{}) == zero_points.end())
+    return {};
+  const Quantization quantization = std::exchange(tensor.quantization, {});
+  require_valid(quantization.is_per_channel() && quantization.channel_scales->size() == zero_points.size(),
+                role, " has ", zero_points.size(), " zero points, expected one for each scale");
+  const IntegerRange range = integer_range(tensor.type);
+  for (const std::int64_t zero_point : zero_points)
+    require_valid(zero_point >= range.min && zero_point <= range.max, role, " has the zero point ",
+                  zero_point);
+  return ChannelCoding{*quantization.channel_scales, std::move(zero_points), quantization.channel_axis};
 }
 
 /// A model's main subgraph. It refers to the file's bytes, which must be aligned to 8 and outlive it.
@@ -126,6 +159,7 @@ class Model {
     const std::string role = text("tensor ", index, " '", tensor.name, "'");
     require<Unsupported>(table[TensorFields::external_buffer] == 0, role, " has its data in another file");
     tensor.info = read_info(table, role);
+    tensor.coding = take_channel_coding(table[TensorFields::quantization], tensor.info, role);
     require_valid(tensor.data.empty() || tensor.sparsity || tensor.data.size() == tensor.info.bytes(), role,
                   " has ", tensor.data.size(), " bytes, expected ", tensor.info.bytes(), " for ",
                   tensor.info);
@@ -201,7 +235,8 @@ class Model {
                             .outputs = checked(table[OperatorFields::outputs]),
                             .intermediates = checked(table[OperatorFields::intermediates]),
                             .custom_options = table[OperatorFields::custom_options],
-                            .options = table[OperatorFields::options]});
+                            .options = table[OperatorFields::options],
+                            .options_type = table[OperatorFields::options_type]});
     }
   }
 

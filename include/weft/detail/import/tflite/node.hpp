@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "weft/detail/import/tflite/options_types.hpp"
 #include "weft/detail/import/tflite/translation.hpp"
 #include "weft/ops.hpp"
 
@@ -21,6 +22,7 @@ class Node {
       : translation_(translation), position_(position), operator_(translation.model().operators()[position]) {
     check(output_count() > 0, "it has no outputs");
     name_ = file_output(0).name;
+    if (operator_.options_type == options_type_of(operator_.name)) options_ = operator_.options;
   }
 
   /// Fails with a message that names the operator. Pass `Unsupported` for what a sound model may hold.
@@ -38,7 +40,21 @@ class Node {
 
   template <class T, auto fallback>
   T option(Field<T, fallback> field) const {
-    return operator_.options[field];
+    check<Error>(options_type_of(operator_.name) != 0,
+                 "found no type for its options, expected a row in options_types.hpp");
+    return options_[field];
+  }
+
+  /// Checks an option that repeats a count, which a file may also leave out.
+  void check_count(Field<std::int32_t> field, int count) const {
+    check(option(field) == 0 || option(field) == count, "its options count ", option(field),
+          " tensors, expected ", count);
+  }
+
+  /// Checks an option that repeats the type of an integer output, which a file may also leave out.
+  void check_output_type(Field<std::uint8_t> field) const {
+    check(option(field) == 0 || data_type(option(field)) == output_type().type, "its options give the type ",
+          data_type(option(field)), ", expected the output's ", output_type().type);
   }
 
   Bytes custom_options() const { return operator_.custom_options; }
@@ -61,11 +77,31 @@ class Node {
   }
 
   bool has_input(int slot) const { return slot < input_count() && operator_.inputs[slot] != no_tensor; }
-  Value input(int slot) const { return translation_.value(input_index(slot)); }
-  Value optional_input(int slot) const { return has_input(slot) ? input(slot) : Value{}; }
-  TensorInfo info(int slot) const { return graph().info(input(slot)); }
+  TensorInfo info(int slot) const { return graph().info(stored_input(slot)); }
   Shape shape(int slot) const { return info(slot).shape; }
-  bool is_fixed(int slot) const { return translation_.is_fixed(optional_input(slot)); }
+  bool is_fixed(int slot) const { return !has_input(slot) || translation_.is_fixed(stored_input(slot)); }
+
+  /// TensorFlow Lite computes on int32 and int64 as plain integers, so those come without their scale.
+  Value input(int slot) const {
+    const TensorInfo found = info(slot);
+    const bool drops_scale = is_plain_integer(found.type) && found.quantization.is_quantized();
+    return drops_scale ? add(CastParams{}, {scaled_input(slot)}, {found.type}) : scaled_input(slot);
+  }
+
+  /// An input with the quantisation that the file gives it, whatever its type.
+  Value scaled_input(int slot) const {
+    check<Unsupported>(channel_coding(slot) == nullptr, "input ", slot,
+                       " has a zero point for each channel, expected one for all");
+    return stored_input(slot);
+  }
+
+  /// An input that may have a `channel_coding`, which the caller then applies.
+  Value stored_input(int slot) const { return translation_.value(input_index(slot)); }
+
+  const ChannelCoding* channel_coding(int slot) const {
+    stored_input(slot);
+    return translation_.channel_coding(input_index(slot));
+  }
 
   std::vector<Value> inputs() const {
     check(input_count() > 0, "it has no inputs");
@@ -74,17 +110,27 @@ class Node {
     return values;
   }
 
-  /// An optional input that the operator packs. Early hybrid models declare their signed weights as uint8.
-  Value weights(int slot) const {
-    if (!has_input(slot)) return {};
+  void require_fixed(int slot) const {
     check<Unsupported>(is_fixed(slot), "input ", slot,
                        " is computed as the model runs, expected constant weights");
-    if (!is_float(info(0).type) || info(slot).type != DataType::uint8 || !is_constant(slot))
-      return input(slot);
-    const Layer stored = graph().layer(input(slot).layer);
-    TensorInfo signed_info = stored.outputs.front();
+  }
+
+  /// An optional input that the operator packs.
+  Value weights(int slot) const {
+    if (!has_input(slot)) return {};
+    require_fixed(slot);
+    return is_float(info(0).type) ? hybrid_input(slot) : scaled_input(slot);
+  }
+
+  /// An input that meets floats. Early hybrid models declare their signed bytes as uint8.
+  Value hybrid_input(int slot) const {
+    TensorInfo signed_info = info(slot);
+    if (signed_info.type != DataType::uint8) return scaled_input(slot);
     signed_info.type = DataType::int8;
     signed_info.quantization.zero_point = 0;
+    if (!is_constant(slot))
+      return add(CastParams{.wrap = true}, {input(slot)}, {signed_info.type, signed_info.quantization});
+    const Layer stored = graph().layer(input(slot).layer);
     return graph().constant(AnyConstView(stored.data.get(), signed_info), stored.data, stored.name);
   }
 
@@ -108,24 +154,34 @@ class Node {
     return translation_.model().tensor(operator_.intermediates[slot]);
   }
 
+  /// The type in which to compute an output. As for `input`, int32 and int64 have no scale.
   OutputType output_type(int slot = 0) const {
-    TensorInfo declared = file_output(slot).info;
-    return {declared.type, std::move(declared.quantization)};
+    const OutputType declared = declared_type(slot);
+    return is_plain_integer(declared.type) ? OutputType{declared.type} : declared;
   }
 
-  bool is_constant(int slot) const { return graph().layer(input(slot).layer).kind == LayerKind::constant; }
+  OutputType declared_type(int slot = 0) const {
+    FileTensor declared = file_output(slot);
+    check<Unsupported>(!declared.coding, "output ", slot,
+                       " has a zero point for each channel, expected one for all");
+    return {declared.info.type, std::move(declared.info.quantization)};
+  }
+
+  bool is_constant(int slot) const {
+    return graph().layer(scaled_input(slot).layer).kind == LayerKind::constant;
+  }
 
   AnyConstView constant(int slot) const {
     check<Unsupported>(is_constant(slot), "input ", slot,
                        " is computed as the model runs, expected a constant");
-    return graph().layer(input(slot).layer).view();
+    return graph().layer(scaled_input(slot).layer).view();
   }
 
   /// A constant list of dimensions, axes or bounds. An int64 is saturated, since it can only mean "the end".
   std::vector<int> integers(int slot) const {
     const AnyConstView list = constant(slot);
-    check(list.type() == DataType::int32 || list.type() == DataType::int64, "input ", slot, " is ",
-          list.info(), ", expected integers");
+    check(!is_float(list.type()) && list.type() != DataType::boolean, "input ", slot, " is ", list.info(),
+          ", expected integers");
     check(list.size() <= longest_list, "input ", slot, " is ", list.info(), ", expected a short list");
     std::vector<int> values;
     for (const Index value : centered_values<Index>(AnyConstView(list.data(), {list.type(), list.shape()})))
@@ -141,10 +197,11 @@ class Node {
 
   int integer(int slot) const { return integers(slot, 1).front(); }
 
-  /// The real value of a constant that has one element.
+  /// The value of a constant that has one element, as `input` would give it.
   double scalar(int slot) const {
     const AnyConstView value = constant(slot);
     check(value.size() == 1, "input ", slot, " is ", value.info(), ", expected one value");
+    if (is_plain_integer(value.type())) return load_element<double>(value, 0);
     return centered_values<double>(value).front() * value.quantization().scale_at();
   }
 
@@ -180,12 +237,17 @@ class Node {
   }
 
   void set_output(int slot, Value value) const {
-    const OutputType declared = output_type(slot);
+    const OutputType declared = declared_type(slot);
     const TensorInfo found = graph().info(value);
     check(declared.type == found.type, "output ", slot, " has the type ", declared.type, ", expected ",
           found.type);
     if (declared.quantization != found.quantization) value = add(CastParams{}, {value}, declared);
-    translation_.define(operator_.outputs[slot], value);
+    set_stored_output(slot, value);
+  }
+
+  /// Sets an output that may have a `ChannelCoding`, which the caller has applied.
+  void set_stored_output(int slot, Value value) const {
+    translation_.define(operator_.outputs[slot], value, file_output(slot));
   }
 
   /// An input that holds recurrent state [batch, `size`], and what the operator leaves in it.
@@ -206,6 +268,8 @@ class Node {
   std::size_t position_;
   const FileOperator& operator_;
   std::string name_;
+  /// As in TensorFlow Lite, a table of another operator's options counts as absent.
+  Table options_;
 };
 
 /// A row of the importer's table: a builtin operator's name in the schema, and its converter.

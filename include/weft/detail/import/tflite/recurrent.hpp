@@ -9,13 +9,14 @@
 
 namespace weft::inline v1::detail::tflite {
 
-/// The options of LSTM and UNIDIRECTIONAL_SEQUENCE_LSTM, which differ in their last field.
+/// The options of LSTM and UNIDIRECTIONAL_SEQUENCE_LSTM, which differ from the fourth field on.
 struct LstmFields {
   static constexpr Field<FusedActivation> activation{0};
   static constexpr Field<float> cell_clip{1};
   static constexpr Field<float> projection_clip{2};
   static constexpr Field<bool> basic_kernel{3};
   static constexpr Field<bool> time_major{3};
+  static constexpr Field<bool> diagonal_recurrence{5};
 };
 
 /// The inputs of a full LSTM are x and the weights in weft's order, with the two states ahead of the
@@ -81,6 +82,10 @@ void emit_full_lstm(const Node& node, const Params& params) {
 inline void convert_basic_lstm(const Node& node) {
   using namespace lstm;
   constexpr std::array order{input_gate, cell_gate, forget_gate, output_gate};
+  node.check<Unsupported>(node.option(LstmFields::activation) == FusedActivation::tanh &&
+                              node.option(LstmFields::cell_clip) == 0 &&
+                              node.option(LstmFields::projection_clip) == 0,
+                          "the basic kernel has a clip or another activation, expected only tanh");
   const AnyConstView matrix = node.constant(2);
   const AnyConstView bias = node.constant(3);
   const Index inputs = node.shape(0, 2).back();
@@ -126,6 +131,8 @@ inline void convert_lstm(const Node& node) {
 }
 
 inline void convert_sequence_lstm(const Node& node) {
+  node.check<Unsupported>(!node.option(LstmFields::diagonal_recurrence),
+                          "the recurrent weights are diagonals, expected matrices");
   emit_full_lstm(
       node, UnidirectionalSequenceLstmParams{.activation = lstm_activation(node),
                                              .cell_clip = lstm_clip(node, LstmFields::cell_clip),

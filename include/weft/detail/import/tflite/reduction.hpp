@@ -6,33 +6,44 @@
 #include <vector>
 
 #include "weft/detail/import/tflite/node.hpp"
+#include "weft/detail/import/tflite/requantization.hpp"
 
 namespace weft::inline v1::detail::tflite {
 
-/// An empty list of axes reduces none, where in weft it reduces all.
+/// On booleans, a sum or a maximum is `any`, and a product or a minimum is `all`.
+constexpr ReduceKind kind_for(ReduceKind kind, DataType type) {
+  if (type != DataType::boolean) return kind;
+  if (kind == ReduceKind::sum || kind == ReduceKind::max) return ReduceKind::any;
+  return kind == ReduceKind::prod || kind == ReduceKind::min ? ReduceKind::all : kind;
+}
+
+/// An empty list of axes reduces none, where in weft it reduces all. A scalar has none to reduce.
 template <ReduceKind kind>
 void convert_reduce(const Node& node) {
   constexpr Field<bool> keep_dims{0};
-  const std::vector<int> axes = node.integers(1);
-  if (axes.empty() && node.info(0).quantization == node.output_type().quantization) {
-    node.set_outputs({node.input(0)});
+  const std::vector<int> axes = node.shape(0).rank() == 0 ? std::vector<int>{} : node.integers(1);
+  const Value input = node.input(0);
+  if (axes.empty() && node.graph().info(input).quantization == node.output_type().quantization) {
+    node.set_outputs({input});
   } else if (axes.empty()) {
-    node.emit(QuantizeParams{}, {node.input(0)});
+    node.emit(QuantizeParams{}, {input});
   } else if constexpr (kind == ReduceKind::mean) {
-    node.emit(MeanParams{axes, node.option(keep_dims)}, {node.input(0)});
+    node.emit(MeanParams{axes, node.option(keep_dims)}, {input});
   } else {
-    node.emit(ReduceParams{kind, axes, node.option(keep_dims)}, {node.input(0)});
+    node.emit(ReduceParams{kind_for(kind, node.info(0).type), axes, node.option(keep_dims)}, {input});
   }
 }
 
 template <ArgMinMaxKind kind>
 void convert_arg_min_max(const Node& node) {
+  constexpr Field<std::uint8_t> output_type{0};
+  node.check_output_type(output_type);
   node.emit(ArgMinMaxParams{kind, node.integer(1)}, {node.input(0)});
 }
 
 inline void convert_softmax(const Node& node) {
   constexpr Field<float> beta{0};
-  node.emit(SoftmaxParams{.beta = node.option(beta)}, {node.input(0)});
+  node.emit(SoftmaxParams{.beta = node.option(beta)}, {widened_input(node, 0)});
 }
 
 inline void convert_l2_normalization(const Node& node) {

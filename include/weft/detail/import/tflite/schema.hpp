@@ -73,6 +73,7 @@ struct OperatorFields {
   static constexpr Field<std::uint32_t> code_index{0};
   static constexpr Field<Ints> inputs{1};
   static constexpr Field<Ints> outputs{2};
+  static constexpr Field<std::uint8_t> options_type{3};
   static constexpr Field<Table> options{4};
   static constexpr Field<Bytes> custom_options{5};
   static constexpr Field<Ints> intermediates{8};

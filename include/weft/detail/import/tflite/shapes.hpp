@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -62,37 +63,70 @@ inline void convert_expand_dims(const Node& node) {
 }
 
 /// Makes the output a constant with these values, in the output's type.
-inline void emit_values(const Node& node, const Shape& shape, const std::vector<double>& values) {
+inline void emit_values(const Node& node, const Shape& shape, const std::vector<Index>& values) {
   AnyTensor tensor(TensorInfo{node.output_type().type, shape});
-  for (Index position = 0; const double value : values) {
-    if (is_float(tensor.type())) {
-      store_real(tensor, position++, static_cast<float>(value));
-    } else {
-      store_integer(tensor, position++, std::llround(value));
-    }
-  }
+  node.check(tensor.type() == DataType::int32 || tensor.type() == DataType::int64, "the output is ",
+             tensor.type(), ", expected int32 or int64");
+  for (Index position = 0; const Index value : values) store_integer(tensor, position++, value);
   node.set_outputs({node.graph().constant(std::move(tensor), node.name())});
 }
 
 inline void convert_shape(const Node& node) {
+  constexpr Field<std::uint8_t> output_type{0};
+  node.check_output_type(output_type);
   const Shape shape = node.shape(0);
   emit_values(node, {shape.rank()}, {shape.begin(), shape.end()});
 }
 
-inline void convert_rank(const Node& node) {
-  emit_values(node, {}, {static_cast<double>(node.shape(0).rank())});
+inline void convert_rank(const Node& node) { emit_values(node, {}, {Index{node.shape(0).rank()}}); }
+
+/// Floats are divided in their own precision, which decides whether 0.01 goes into 1 a hundred times.
+template <class T>
+double range_length(T start, T limit, T step) {
+  if constexpr (std::is_integral_v<T>) {
+    if (step == 0 || (step > 0 ? limit < start : limit > start)) return -1;
+    const std::uint64_t distance =
+        wrapping(Index{std::max(start, limit)}) - wrapping(Index{std::min(start, limit)});
+    const std::uint64_t stride = magnitude(Index{step});
+    const std::uint64_t length = distance == 0 ? 0 : (distance - 1) / stride + 1;
+    return static_cast<double>(length);
+  } else {
+    const T distance(static_cast<float>(limit) - static_cast<float>(start));
+    return std::ceil(static_cast<float>(T(static_cast<float>(distance) / static_cast<float>(step))));
+  }
+}
+
+/// As in TensorFlow Lite, each element is the one before plus the step, rounded to the type.
+template <class T>
+void emit_range(const Node& node) {
+  constexpr double longest = 1 << 20;
+  const auto operand = [&](int slot) {
+    const AnyConstView scalar = node.constant(slot);
+    node.check<Unsupported>(scalar.type() == data_type_of<T> && scalar.size() == 1 &&
+                                (sizeof(T) >= sizeof(std::int32_t) || !scalar.quantization().is_quantized()),
+                            "input ", slot, " is ", scalar.info(), " with ", scalar.quantization(),
+                            ", expected one plain ", data_type_of<T>);
+    return *data_as<T>(scalar);
+  };
+  T value = operand(0);
+  const T step = operand(2);
+  const double count = range_length(value, operand(1), step);
+  node.check<Unsupported>(count >= 0 && count <= longest, "it has ", count, " elements, expected 0 to ",
+                          longest);
+  AnyTensor range(TensorInfo{data_type_of<T>, {static_cast<Index>(count)}});
+  for (Index position = 0; position < range.shape()[0]; ++position) {
+    data_as<T>(range.view())[position] = value;
+    if constexpr (std::is_integral_v<T>) {
+      value = static_cast<T>(wrapping(Index{value}) + wrapping(Index{step}));
+    } else {
+      value = T(static_cast<float>(value) + static_cast<float>(step));
+    }
+  }
+  node.set_outputs({node.graph().constant(std::move(range), node.name())});
 }
 
 inline void convert_range(const Node& node) {
-  constexpr double longest = 1 << 20;
-  const double start = node.scalar(0);
-  const double step = node.scalar(2);
-  const double count = std::ceil((node.scalar(1) - start) / step);
-  node.check<Unsupported>(count >= 0 && count <= longest, "it has ", count, " elements, expected 0 to ",
-                          longest);
-  std::vector<double> values(static_cast<std::size_t>(count));
-  for (int position = 0; double& value : values) value = start + step * position++;
-  emit_values(node, {values.size()}, values);
+  visit_type<ArithmeticTypes>(node.info(0).type, [&]<class T>(T) { emit_range<T>(node); });
 }
 
 inline void emit_broadcast(const Node& node, int slot, const Shape& target) {

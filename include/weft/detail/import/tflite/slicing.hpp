@@ -2,13 +2,13 @@
 
 // The builtins that take parts of a tensor.
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "weft/detail/import/tflite/node.hpp"
+#include "weft/detail/import/tflite/requantization.hpp"
 #include "weft/detail/import/tflite/shapes.hpp"
 
 namespace weft::inline v1::detail::tflite {
@@ -19,7 +19,7 @@ inline void convert_slice(const Node& node) {
 
 inline void convert_strided_slice(const Node& node) {
   using Mask = Field<std::uint32_t>;
-  constexpr Field<bool> end_counts_from_begin{5};
+  constexpr Field<bool> offset{5};
   StridedSliceParams params{.begin = node.integers(1),
                             .end = node.integers(2, node.integers(1).size()),
                             .strides = node.integers(3),
@@ -27,11 +27,8 @@ inline void convert_strided_slice(const Node& node) {
                             .end_mask = node.option(Mask{1}),
                             .shrink_axis_mask = node.option(Mask{4}),
                             .ellipsis_mask = node.option(Mask{2}),
-                            .new_axis_mask = node.option(Mask{3})};
-  if (node.option(end_counts_from_begin)) {
-    std::transform(params.begin.begin(), params.begin.end(), params.end.begin(), params.end.begin(),
-                   [](Index begin, Index length) { return Node::saturated(begin + length); });
-  }
+                            .new_axis_mask = node.option(Mask{3}),
+                            .end_is_offset = node.option(offset)};
   node.emit_copy(params, {node.input(0)});
 }
 
@@ -47,11 +44,16 @@ inline void convert_reverse(const Node& node) {
   node.emit_copy(params, {node.input(0)});
 }
 
+/// The first option of the builtins that split a tensor.
+inline constexpr Field<std::int32_t> part_count{0};
+
 inline void convert_split(const Node& node) {
+  node.check_count(part_count, node.output_count());
   node.emit_copy(SplitterParams{.axis = node.integer(0), .parts = node.output_count()}, {node.input(1)});
 }
 
 inline void convert_split_v(const Node& node) {
+  node.check_count(part_count, node.output_count());
   node.emit_copy(SplitterParams{.axis = node.integer(2), .sizes = node.integers(1)}, {node.input(0)});
 }
 
@@ -60,6 +62,7 @@ inline void convert_unpack(const Node& node) {
   std::vector<int> part_shape = dimensions(node.shape(0));
   const int axis = node.axis(node.option(unpacked_axis), node.shape(0).rank());
   const int count = node.output_count();
+  node.check_count(part_count, count);
   node.check(part_shape[axis] == count, "it has ", count, " outputs, expected ", part_shape[axis]);
   part_shape.erase(part_shape.begin() + axis);
   std::vector<Value> parts{node.input(0)};
@@ -68,20 +71,33 @@ inline void convert_unpack(const Node& node) {
   node.set_outputs(parts);
 }
 
+/// The table and the indices, which the kernels take in 32 or 64 bits.
+inline std::vector<Value> gather_inputs(const Node& node) {
+  const bool is_narrow = node.info(1).type == DataType::int16;
+  return {node.input(0), is_narrow ? cast(node, node.input(1), {DataType::int32}) : node.input(1)};
+}
+
 inline void convert_gather(const Node& node) {
   constexpr Field<std::int32_t> axis{0};
   constexpr Field<std::int32_t> batch_dims{1};
-  node.emit_copy(GatherParams{node.option(axis), node.option(batch_dims)}, node.inputs());
+  node.emit_copy(GatherParams{node.option(axis), node.option(batch_dims)}, gather_inputs(node));
 }
 
-inline void convert_gather_nd(const Node& node) { node.emit_copy(GatherNdParams{}, node.inputs()); }
+inline void convert_gather_nd(const Node& node) { node.emit_copy(GatherNdParams{}, gather_inputs(node)); }
 
-/// A hybrid table stays in 8 bits unless its rows differ in scale.
+/// A hybrid table stays in 8 bits unless its rows differ in scale. One with a zero point is truly unsigned.
+inline Value embedding_table(const Node& node) {
+  if (!is_float(node.output_type().type)) return node.input(1);
+  if (node.channel_coding(1) != nullptr) return real_input(node, 1);
+  const Quantization quantization = node.info(1).quantization;
+  const Value table = quantization.zero_point == 0 ? node.hybrid_input(1) : node.input(1);
+  return quantization.is_per_channel() ? node.add(DequantizeParams{}, {table}, node.output_type()) : table;
+}
+
 inline void convert_embedding_lookup(const Node& node) {
-  Value table = node.input(1);
-  if (node.info(1).quantization.is_per_channel()) table = node.add(DequantizeParams{}, {table});
-  Value rows = node.add(GatherParams{}, {table, node.input(0)});
-  if (node.graph().info(rows).type != node.output_type().type) rows = node.add(DequantizeParams{}, {rows});
+  const OutputType output = node.output_type();
+  Value rows = node.add(GatherParams{}, {embedding_table(node), node.input(0)});
+  if (node.graph().info(rows).type != output.type) rows = node.add(DequantizeParams{}, {rows}, output);
   node.set_outputs({rows});
 }
 

@@ -26,7 +26,7 @@ class Translation {
     std::set<std::string> names;
     for (const std::int32_t index : model.inputs()) {
       FileTensor tensor = model.tensor(index);
-      define(index, graph_.input(claim_name(names, tensor.name), std::move(tensor.info)));
+      define(index, graph_.input(claim_name(names, tensor.name), tensor.info), tensor);
     }
   }
 
@@ -39,15 +39,24 @@ class Translation {
     return values_[index];
   }
 
-  void define(std::int32_t index, Value value) {
+  /// Null unless a tensor that has a value has a zero point for each channel.
+  const ChannelCoding* channel_coding(std::int32_t index) const {
+    const auto found = codings_.find(index);
+    return found == codings_.end() ? nullptr : &found->second;
+  }
+
+  void define(std::int32_t index, Value value, const FileTensor& tensor) {
     require_valid(!values_[index], "tensor ", index, " is written twice");
     values_[index] = value;
+    if (tensor.coding) codings_[index] = *tensor.coding;
   }
 
   /// A variable joins the graph when it is first read, as [batch, `size`]. Any other tensor is just a value.
   Value state(std::int32_t index, Index size, BatchAxis batch) {
     FileTensor tensor = model_.tensor(index);
     if (values_[index] || !tensor.is_variable) return value(index);
+    require<Unsupported>(!tensor.coding, "tensor ", index,
+                         " is a variable with a zero point for each channel");
     tensor.info.shape = {1, size};
     values_[index] = graph_.variable(claim_name(variable_names_, tensor.name), std::move(tensor.info), batch);
     return variables_[index] = values_[index];
@@ -110,6 +119,7 @@ class Translation {
     require_valid(
         tensor.info.type != DataType::boolean || std::all_of(tensor.data.begin(), tensor.data.end(), is_bit),
         "tensor ", index, " has a boolean that is neither 0 nor 1");
+    if (tensor.coding) codings_[index] = *tensor.coding;
     if (tensor.sparsity) return graph_.constant(Densifier(tensor).result(), tensor.name);
     require_valid(tensor.data.size() == tensor.info.bytes(), "tensor ", index,
                   " is read before anything writes it");
@@ -121,6 +131,7 @@ class Translation {
   Graph graph_;
   std::vector<Value> values_;
   std::map<std::int32_t, Value> variables_;
+  std::map<std::int32_t, ChannelCoding> codings_;
   std::set<std::string> variable_names_;
   std::set<LayerId> fixed_operations_;
 };
