@@ -18,6 +18,7 @@ MAY_INCLUDE = {
     "graph/backends": BELOW_BACKENDS | {"graph", "cpu", "opencl"},
     "io": BELOW_BACKENDS | {"graph"},
     "tflite": BELOW_BACKENDS | {"graph", "io"},
+    "model": BELOW_BACKENDS | {"graph", "io", "tflite"},
     "eigen": {"core"},
 }
 
@@ -33,7 +34,7 @@ MUST_NOT_REACH = {
     "weft/graph/backends/cpu.hpp": (*HEAVY, "CL/"),
     "weft/graph.hpp": (*HEAVY, "CL/", "xsimd/"),
     "weft/opencl.hpp": ("Eigen/", "flatbuffers/", "xsimd/"),
-    "weft/tflite.hpp": ("Eigen/", "nlohmann/", "CL/", "xsimd/"),
+    "weft/tflite.hpp": ("Eigen/", "nlohmann/", "CL/", "xsimd/", "zip.h"),
 }
 
 
@@ -43,6 +44,8 @@ def layer(header: str) -> str:
     # The reference backend needs nothing beyond the operators, and the graph computes constants on it.
     if path.startswith("graph/backends/") and not path.startswith("graph/backends/reference."):
         return "graph/backends"
+    if path.endswith(("_model.ipp", "tflite/description.hpp")):
+        return "model"
     folder = re.split("[/.]", path)[0]
     return PRIVATE_FOLDERS.get(folder, folder)
 

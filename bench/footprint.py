@@ -2,7 +2,6 @@
 
 import argparse
 import os
-
 import resource
 import subprocess
 import tempfile

@@ -29,7 +29,7 @@ inline double relative_error(const std::vector<float>& found, const std::vector<
 }
 
 /// Adds a row for each backend, and returns whether all of them agree with the reference.
-inline bool compare_backends(const Graph& graph, Options options, TextTable& table) {
+inline bool compare_backends(Graph graph, Options options, TextTable& table) {
   constexpr double tolerance = 1e-4;
   constexpr int error_decimals = 7;
   const std::vector<AnyTensor> inputs = make_inputs(graph, options);

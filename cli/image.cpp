@@ -125,6 +125,17 @@ Layout upright_centre(Layout picture, Orientation orientation, const Layout& tar
   return picture;
 }
 
+/// The first of two neighbouring axes that are free and have no size yet, or -1.
+int open_picture_axis(const Shape& shape, std::span<const int> free_axes) {
+  const auto is_open = [&](int axis) {
+    return std::count(free_axes.begin(), free_axes.end(), axis) > 0 && shape[axis] == 1;
+  };
+  for (const int axis : {shape.rank() - 3, shape.rank() - 2}) {
+    if (is_open(axis) && is_open(axis + 1)) return axis;
+  }
+  return -1;
+}
+
 template <class T>
 T from_sample(float sample, PixelRange range) {
   constexpr float white = 255;
@@ -141,17 +152,26 @@ bool is_image(std::string_view bytes) {
   return bytes.starts_with("\xFF\xD8") || bytes.starts_with("\x89PNG");
 }
 
-AnyTensor decode_image(std::string_view bytes, const std::string& name, const TensorInfo& input,
-                       PixelRange range) {
+AnyTensor decode_image(std::string_view bytes, const std::string& name, const TensorInfo& declared,
+                       PixelRange range, std::span<const int> free_axes) {
+  TensorInfo input = declared;
+  const Orientation orientation = exif_orientation(bytes);
+  int width = 0;
+  int height = 0;
+  const auto* const data = reinterpret_cast<const stbi_uc*>(bytes.data());
+  const int open_axis = open_picture_axis(input.shape, free_axes);
+  if (open_axis >= 0 &&
+      stbi_info_from_memory(data, static_cast<int>(bytes.size()), &width, &height, nullptr) != 0) {
+    input.shape[open_axis] = orientation.transpose ? width : height;
+    input.shape[open_axis + 1] = orientation.transpose ? height : width;
+  }
   const Layout target = input_layout(input, name);
   detail::require(detail::is_float(input.type) || detail::is_8bit(input.type), name,
                   " is an image, but the input is ", input.type, "; pass a .npy file");
   const Index channels = target.channels.extent;
-  int width = 0;
-  int height = 0;
   const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), static_cast<int>(bytes.size()),
-                            &width, &height, nullptr, static_cast<int>(channels)),
+      stbi_load_from_memory(data, static_cast<int>(bytes.size()), &width, &height, nullptr,
+                            static_cast<int>(channels)),
       stbi_image_free);
   if (!pixels) {
     const char* const reason = stbi_failure_reason();
@@ -160,7 +180,7 @@ AnyTensor decode_image(std::string_view bytes, const std::string& name, const Te
   }
   const Layout stored{{height, width * channels}, {width, channels}, {channels, 1}};
   const std::vector<float> samples =
-      resize(pixels.get(), upright_centre(stored, exif_orientation(bytes), target), target);
+      resize(pixels.get(), upright_centre(stored, orientation, target), target);
 
   AnyTensor tensor(input);
   detail::visit_type<detail::FloatTypes::With<std::int8_t, std::uint8_t>>(

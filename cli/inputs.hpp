@@ -32,16 +32,28 @@ inline AnyTensor seeded_input(const TensorInfo& info, std::mt19937& random) {
   return tensor;
 }
 
-inline AnyTensor load_input(const std::string& path, const TensorInfo& info, PixelRange range) {
-  const std::string bytes = detail::read_file(path, limits().file_bytes);
-  if (is_image(bytes)) return decode_image(bytes, path, info, range);
-  detail::require<FileError>(bytes.starts_with(detail::npy_magic) || path.ends_with(".npz"), path,
-                             " is not a .npy, JPEG or PNG file");
-  return load_npy(path, info);
+/// An input whose free dimensions are those of a file. The file may leave out a batch of 1.
+inline TensorInfo sized_by(const Layer& input, const Shape& found) {
+  TensorInfo info = input.outputs[0];
+  const int left_out = info.shape.rank() - found.rank();
+  for (const int axis : input.free_axes) {
+    if (left_out == 0 || left_out == 1) info.shape[axis] = axis < left_out ? 1 : found[axis - left_out];
+  }
+  return info;
 }
 
-/// A tensor for each of a graph's inputs: from the files that the options name, or else seeded.
-inline std::vector<AnyTensor> make_inputs(const Graph& graph, const Options& options) {
+inline AnyTensor load_input(const std::string& path, const Layer& input, PixelRange range) {
+  const std::string bytes = detail::read_file(path, limits().file_bytes);
+  if (is_image(bytes)) return decode_image(bytes, path, input.outputs[0], range, input.free_axes);
+  detail::require<FileError>(bytes.starts_with(detail::npy_magic) || path.ends_with(".npz"), path,
+                             " is not a .npy, JPEG or PNG file");
+  return load_npy(
+      path, input.free_axes.empty() ? input.outputs[0] : sized_by(input, parse_npy(bytes, path).shape()));
+}
+
+/// A tensor for each of a graph's inputs: from the files that the options name, or else seeded. The graph
+/// takes their shapes.
+inline std::vector<AnyTensor> make_inputs(Graph& graph, const Options& options) {
   const Span span(SpanLayer::application, SpanPhase::preparation, "read the inputs");
   const std::vector<Port> ports = graph.ports(LayerKind::input);
   if (!options.inputs.empty() && options.inputs.size() != ports.size()) {
@@ -52,11 +64,15 @@ inline std::vector<AnyTensor> make_inputs(const Graph& graph, const Options& opt
   }
   std::mt19937 random;
   std::vector<AnyTensor> inputs;
-  for (const Port& port : ports) {
+  for (const LayerId id : graph.layers(LayerKind::input)) {
+    const Layer& input = graph.layer(id);
     inputs.push_back(options.inputs.empty()
-                         ? seeded_input(port.info, random)
-                         : load_input(options.inputs[inputs.size()], port.info, options.input_range));
+                         ? seeded_input(input.outputs[0], random)
+                         : load_input(options.inputs[inputs.size()], input, options.input_range));
+    if (inputs.back().shape() != input.outputs[0].shape)
+      graph.resize_input(inputs.size() - 1, inputs.back().shape());
   }
+  if (!options.inputs.empty() || !options.shapes.empty()) graph.validate();
   return inputs;
 }
 

@@ -12,13 +12,18 @@
 
 namespace weft::cli {
 
-inline std::string format_ports(const std::string& kind, const std::vector<Port>& ports) {
+inline std::string format_ports(const std::string& kind, const Graph& graph, LayerKind which) {
+  const std::vector<Port> ports = graph.ports(which);
+  const std::vector<LayerId> ids = graph.layers(which);
   if (ports.empty()) return "";
   TextTable table({{kind, flush_right}, {"Tensor"}, {"Quantisation"}, {"Name"}});
   for (std::size_t index = 0; const Port& port : ports) {
     const Quantization& quantization = port.info.quantization;
-    table.add_row(
-        {text(index++), text(port.info), quantization.is_quantized() ? text(quantization) : "-", port.name});
+    const Layer& layer = graph.layer(ids[index]);
+    const std::string free = layer.free_axes.empty() ? "" : text(", free along ", layer.free_axes);
+    table.add_row({text(index++), text(port.info, free),
+                   quantization.is_quantized() ? text(quantization) : "-",
+                   port.name + (layer.alias.empty() ? "" : text(" (", layer.alias, ')'))});
   }
   return table.str() + '\n';
 }
@@ -39,8 +44,9 @@ inline std::string format_network(const Network& network, std::size_t constant_b
   totals.add_row({"MACs", fixed(static_cast<double>(macs) / million, 2) + " million"});
   totals.add_row({"Weights", mebibytes(constant_bytes) + " as imported"});
   totals.add_row({"Arena", mebibytes(network.arena_bytes())});
-  return format_ports("Input", network.inputs()) + format_ports("Output", network.outputs()) +
-         format_ports("Variable", network.variables()) + layers.str() + '\n' + totals.str();
+  return format_ports("Input", network.graph(), LayerKind::input) +
+         format_ports("Output", network.graph(), LayerKind::output) +
+         format_ports("Variable", network.graph(), LayerKind::variable) + layers.str() + '\n' + totals.str();
 }
 
 inline void inspect_command(const Options& options) {

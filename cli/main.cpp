@@ -24,6 +24,20 @@ bool parse_number(const std::string& text, float& number) {
   return input >> number && (input >> std::ws).eof();
 }
 
+/// Names may hold an equals sign, and shapes cannot.
+NamedShape parse_shape(const std::string& text) {
+  const std::size_t equals = text.rfind('=');
+  NamedShape shape{text.substr(0, equals), {}};
+  std::istringstream input(equals == std::string::npos ? "" : "x" + text.substr(equals + 1));
+  char separator = 0;
+  for (std::int64_t extent = 0; input >> separator && separator == 'x' && input >> extent && extent >= 0;) {
+    shape.extents.push_back(extent);
+    if (input.eof()) return shape;
+  }
+  throw CLI::ValidationError("--shape",
+                             "found " + text + ", expected a name and a shape such as image=1x480x640x3");
+}
+
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose,
                       const std::string& example) {
   return *app.add_subcommand(name, purpose)->footer("Example:\n  weft " + example);
@@ -31,6 +45,16 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
 
 void add_model(CLI::App& command, Options& options) {
   command.add_option("MODEL", options.file, "A .tflite file")->required()->type_name("");
+  command.add_option("--signature", options.signature, "The entry point to load (default: the main graph)")
+      ->type_name("NAME");
+  const auto add_shapes = [&options](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) options.shapes.push_back(parse_shape(text));
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--shape", add_shapes,
+                                                     "The shape of an input that has no file")
+      ->allow_extra_args(false)
+      ->type_name("NAME=1x480x640x3");
 }
 
 void add_device_options(CLI::App& command, Options& options) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,11 @@ namespace weft::cli {
 struct PixelRange {
   float low = -1;
   float high = 1;
+};
+
+struct NamedShape {
+  std::string input;
+  std::vector<std::int64_t> extents;
 };
 
 /// The command line. Each command reads the options that `main` offers for it.
@@ -24,7 +30,9 @@ struct Options {
   std::string device;
   std::string cache_dir;
 
+  std::string signature;
   std::vector<std::string> inputs;
+  std::vector<NamedShape> shapes;
   PixelRange input_range;
   int runs = 0;  ///< 0 leaves the number to the command.
   std::string output_dir;

@@ -10,8 +10,9 @@
 
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "weft/detail/graph/port_index.hpp"
 #include "weft/graph.hpp"
-#include "weft/tflite.hpp"
+#include "weft/model.hpp"
 
 namespace weft::cli {
 
@@ -27,7 +28,12 @@ class Stopwatch {
 
 inline Graph load_model(const Options& options) {
   const Span span(SpanLayer::runtime, SpanPhase::preparation, "load the model");
-  return naming_file(options.file, [&] { return load_tflite(options.file); });
+  Graph graph = naming_file(options.file,
+                            [&] { return weft::load_model(options.file, {.signature = options.signature}); });
+  const detail::PortIndex inputs(graph, LayerKind::input, "input");
+  for (const NamedShape& shape : options.shapes)
+    graph.resize_input(inputs.find(shape.input), Shape(shape.extents));
+  return graph;
 }
 
 /// A compiled model with its inputs bound.

@@ -39,7 +39,7 @@ inline std::size_t tune_layers(const Graph& graph, const Options& options, const
 
 inline std::string tune_model(const Options& options) {
   const std::filesystem::path file = tuning_path(cache_folder(options));
-  const Graph graph = load_model(options);
+  Graph graph = load_model(options);
   const std::vector<AnyTensor> inputs = make_inputs(graph, options);
   Progress progress;
   const auto median_with = [&](const Tuning& tuning) {

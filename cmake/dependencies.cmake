@@ -22,3 +22,16 @@ endif()
 
 find_package(FlatBuffers QUIET NAMES FlatBuffers Flatbuffers)
 set(weft_can_use_tflite ${FlatBuffers_FOUND})
+
+# Debian's package file for libzip fails unless its tools are installed too, so the library is found by name.
+find_path(WEFT_LIBZIP_INCLUDE_DIR zip.h)
+find_library(WEFT_LIBZIP_LIBRARY zip)
+if(WEFT_LIBZIP_INCLUDE_DIR AND WEFT_LIBZIP_LIBRARY AND NOT TARGET weft::libzip)
+  add_library(weft::libzip UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(weft::libzip PROPERTIES
+    IMPORTED_LOCATION ${WEFT_LIBZIP_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${WEFT_LIBZIP_INCLUDE_DIR})
+endif()
+set(weft_can_use_model FALSE)
+if(weft_can_use_tflite AND TARGET weft::libzip)
+  set(weft_can_use_model TRUE)
+endif()

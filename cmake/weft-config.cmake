@@ -1,4 +1,4 @@
-# find_package(weft [COMPONENTS opencl_headers opencl tflite compiled]) defines weft::weft, and the other libraries
+# find_package(weft [COMPONENTS opencl_headers opencl tflite model compiled]) defines weft::weft, and the other libraries
 # wherever they were installed and their dependencies are found.
 
 include(CMakeFindDependencyMacro)
@@ -9,13 +9,19 @@ find_dependency(Threads)
 include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
 
 include(${CMAKE_CURRENT_LIST_DIR}/weft-target.cmake)
-foreach(weft_component opencl_headers opencl tflite)
+foreach(weft_component opencl_headers opencl tflite model)
   if(weft_can_use_${weft_component})
     include(${CMAKE_CURRENT_LIST_DIR}/${weft_component}-target.cmake OPTIONAL)
   endif()
 endforeach()
-# The compiled library links weft::opencl_headers if it was built with OpenCL.
-if(TARGET weft::opencl_headers OR NOT EXISTS ${CMAKE_CURRENT_LIST_DIR}/opencl_headers-target.cmake)
+# The compiled library links these two if it was built with them.
+set(weft_can_use_compiled TRUE)
+foreach(weft_component opencl_headers model)
+  if(EXISTS ${CMAKE_CURRENT_LIST_DIR}/${weft_component}-target.cmake AND NOT TARGET weft::${weft_component})
+    set(weft_can_use_compiled FALSE)
+  endif()
+endforeach()
+if(weft_can_use_compiled)
   include(${CMAKE_CURRENT_LIST_DIR}/compiled-target.cmake OPTIONAL)
 endif()
 
@@ -25,7 +31,7 @@ foreach(weft_component IN LISTS weft_FIND_COMPONENTS)
   elseif(weft_FIND_REQUIRED_${weft_component})
     set(weft_FOUND FALSE)
     set(weft_NOT_FOUND_MESSAGE "There is no component '${weft_component}'. 'opencl_headers' needs OpenCL-CLHPP \
-and nlohmann-json, 'opencl' an OpenCL library too, and 'tflite' FlatBuffers, both here and where weft was \
+and nlohmann-json, 'opencl' an OpenCL library too, 'tflite' FlatBuffers, and 'model' libzip too, both here and where weft was \
 installed from. 'compiled' needs an installation that was made with WEFT_BUILD_COMPILED.")
   endif()
 endforeach()

@@ -18,7 +18,7 @@
 namespace weft::inline v1 {
 
 /// The main subgraph of a `.tflite` model. Inputs and outputs keep the model's order and its tensors' names.
-/// Shapes that the model computes are worked out once, for the input shapes in the file.
+/// For another signature, or custom operators of your own, see <weft/model.hpp>.
 ///
 /// Raises `FileError` for a file that is not a sound model, `GraphValidationError` for an operator whose
 /// tensors do not fit it, and `Unsupported`, with all of their names, for operators that weft lacks.

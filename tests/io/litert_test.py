@@ -70,14 +70,14 @@ def refusal(model: Model, folder: Path) -> str:
 
 
 def test_one_message_lists_every_unsupported_operator(tmp_path: Path) -> None:
-    model = Model(op("WHERE", op("MyDecoder", op("ABS", op("WHERE", op("UNIQUE", data([4])))))))
+    model = Model(op("ATAN2", op("MyDecoder", op("ABS", op("ATAN2", op("UNIQUE", data([4])))))))
     message = refusal(model, tmp_path)
-    assert [message.count(name) for name in ("UNIQUE", "WHERE", "MyDecoder", "ABS")] == [1, 1, 1, 0]
+    assert [message.count(name) for name in ("UNIQUE", "ATAN2", "MyDecoder", "ABS")] == [1, 1, 1, 0]
 
 
-def test_a_shape_that_depends_on_an_input_is_refused(tmp_path: Path) -> None:
-    message = refusal(Model(op("RESHAPE", data([4]), data([2], I32, span=(2, 2)))), tmp_path)
-    assert "RESHAPE" in message
+def test_a_permutation_that_depends_on_an_input_is_refused(tmp_path: Path) -> None:
+    message = refusal(Model(op("TRANSPOSE", data([4]), data([1], I32, span=(0, 0)))), tmp_path)
+    assert "TRANSPOSE" in message
     assert "constant" in message
 
 

@@ -12,8 +12,9 @@
 #include "support/catch.hpp"
 #include "support/effort.hpp"
 #include "support/random.hpp"
-#include "weft/detail/import/tflite/model.hpp"
+#include "weft/detail/import/tflite/subgraph.hpp"
 #include "weft/graph/backends/cpu.hpp"
+#include "weft/model.hpp"
 #include "weft/tflite.hpp"
 
 namespace weft::test::tflite_test {
@@ -25,11 +26,12 @@ std::span<const std::byte> bytes_of(const std::string& file) { return std::as_by
 /// The positions of all bytes but weights, whose values no reader looks at.
 std::vector<int> structural_bytes(const std::string& file) {
   constexpr std::size_t smallest_weights = 64;
-  const detail::tflite::Model model(bytes_of(file));
+  const detail::tflite::Model whole(bytes_of(file));
+  const detail::tflite::Subgraph model(whole, 0);
   std::vector<bool> is_weight(file.size());
   for (const detail::tflite::FileOperator& op : model.operators()) {
     for (const std::int32_t input : op.inputs) {
-      if (input == detail::tflite::no_tensor) continue;
+      if (input == detail::tflite::no_tensor || model.is_handle(input)) continue;
       const std::span<const std::byte> data = model.tensor(input).data;
       if (data.size() >= smallest_weights)
         std::fill_n(is_weight.begin() + (data.data() - bytes_of(file).data()), data.size(), true);
@@ -114,6 +116,32 @@ TEST_CASE("Constants share one copy of the file, at any alignment of the bytes g
 
 TEST_CASE("Damaged small models end in a result or an error") {
   check_damaged_copies(effort(200), 10'000'000);
+}
+
+TEST_CASE("Damaged subgraphs, variables, shape arithmetic and metadata end in a result or an error") {
+  if (!have_shared()) return;
+  const TightLimits tight(1 << 20);
+  const auto backend = weft::backend(cpus().back());
+  Random random(1);
+  for (const std::string name :
+       {"branch_if", "gru_while", "wake_word", "encoder_free_length", "selfie_segmentation"}) {
+    const std::string file = detail::read_file(shared_path("applications/" + name + ".tflite"));
+    const std::vector<int> positions = structural_bytes(file);
+    const bool has_metadata = name == "selfie_segmentation";
+    int errors = 0;
+    const int copies = std::max(effort(300), 30);
+    for (int copy = 0; copy < copies; ++copy) {
+      CAPTURE(name, copy);
+      try {
+        const std::string bytes = damaged(file, positions, random);
+        has_metadata ? void(describe_model(bytes_of(bytes)))
+                     : run_on_zeros(load_model(bytes_of(bytes)), backend);
+      } catch (const Error&) {
+        ++errors;
+      }
+    }
+    CHECK((errors > 0 && errors < copies));
+  }
 }
 
 TEST_CASE("Damaged models of every size end in a result or an error", "[.thorough]") {

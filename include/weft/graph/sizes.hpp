@@ -51,6 +51,8 @@ inline constexpr Index longest_sizes = 4096;
 struct Sizing {
   int count = 0;
   std::function<Operation(const Sizes&)> resolve;
+  /// Whether it may look at `Sizes::inputs`.
+  bool reads_shapes = true;
 };
 
 }  // namespace detail
@@ -64,7 +66,7 @@ struct Sizing {
 ///     }), x, shape_of(graph, y));
 ///
 /// Weights are packed before any size is known. So the operator has none, or it is a transposed convolution
-/// and only its `output_size` is set.
+/// and only its `output_size` is set: a kernel of that takes the size from the output that it is planned for.
 template <detail::Defined Params, std::invocable<Params&, const Sizes&> Set>
 requires(detail::Definition<Params>::weight_count == 0 ||
          std::same_as<Params, TransposeConv2dParams>) Operation

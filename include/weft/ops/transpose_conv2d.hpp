@@ -42,6 +42,13 @@ struct detail::Definition<TransposeConv2dParams>
     return conv;
   }
 
+  /// Like the kernels, it goes by the output's shape, which in a graph may be known only after they are made.
+  static void reference(TransposeConv2dParams params, const ReferenceCall& call) {
+    const Volume output = Volume::of(call.outputs[0].shape(), params.layout);
+    params.output_size = {static_cast<int>(output.height()), static_cast<int>(output.width())};
+    ConvolutionDefinition::reference(params, call);
+  }
+
  private:
   static Index output_extent(const TransposeConv2dParams& params, std::size_t axis, Index input,
                              Index kernel) {

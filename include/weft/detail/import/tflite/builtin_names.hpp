@@ -40,6 +40,9 @@ inline constexpr auto builtin_names = std::to_array<std::string_view>({
 // clang-format on
 
 inline std::string builtin_name(std::int32_t code) {
+  // The codes after those of the table are StableHLO's operators, which files hardly use.
+  constexpr std::int32_t composite = 206;
+  if (code == composite) return "STABLEHLO_COMPOSITE";
   const auto index = static_cast<std::uint32_t>(code);
   return index < builtin_names.size() ? std::string(builtin_names[index]) : text("builtin ", code);
 }

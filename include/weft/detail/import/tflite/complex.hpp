@@ -45,9 +45,9 @@ inline void convert_complex_abs(const Node& node) {
 }
 
 inline void convert_complex_reshape(const Node& node) {
-  std::vector<int> target = reshape_target(node);
-  target.push_back(2);
-  node.set_outputs({reshaped(node, checked_operand(node, true, true), target)});
+  checked_operand(node, true, true);
+  const Value target = node.add(CastParams{}, {reshape_target(node)}, {DataType::int32});
+  emit_reshape(node, node.add(ConcatParams{}, {target, list_constant(node, {2})}));
 }
 
 inline void convert_complex_expand_dims(const Node& node) {

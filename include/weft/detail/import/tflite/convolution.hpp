@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -32,6 +33,8 @@ struct WeightedSlots {
   int bias = 2;
   /// The axis of the weights that counts outputs.
   int output_axis = 0;
+  /// The input that a sized operation reads.
+  std::optional<int> size{};
 };
 
 /// An optional bias as a list. Files give it any shape that has one element for each output.
@@ -58,18 +61,25 @@ inline Value real_bias(const Node& node, const WeightedSlots& slots) {
 /// Adds a layer that packs its weights. The integer kernels take 8-bit weights with one zero point, so any
 /// other quantised weights are multiplied as real values.
 inline void emit_weighted(const Node& node, Operation operation, const WeightedSlots& slots = {}) {
-  node.require_fixed(1);
-  node.require_fixed(slots.bias);
+  const auto with_size = [&](std::vector<Value> inputs) {
+    if (slots.size) inputs.push_back(node.input(*slots.size));
+    return inputs;
+  };
   if (node.info(1).type == DataType::int16 || node.channel_coding(1) != nullptr) {
-    return emit_real(node, node.add(std::move(operation), {real_input(node, slots.input), real_input(node, 1),
-                                                           real_bias(node, slots)}));
+    return emit_real(
+        node, node.add(std::move(operation), with_size({real_input(node, slots.input), real_input(node, 1),
+                                                        real_bias(node, slots)})));
   }
   const Value weights = is_float(node.info(slots.input).type) ? node.hybrid_input(1) : node.input(1);
-  node.emit(std::move(operation), {widened_input(node, slots.input), weights, flat_bias(node, slots.bias)});
+  node.emit(std::move(operation),
+            with_size({widened_input(node, slots.input), weights, flat_bias(node, slots.bias)}));
 }
 
-/// How often `part` channels go into `whole`.
+/// How often `part` channels go into `whole`. Where the input's channels are only an example, that is taken
+/// to be once.
 inline int channel_ratio(const Node& node, Index whole, Index part) {
+  if (node.builder().is_free(node.stored_input(0)) && (part == 0 || whole == 0 || whole % part != 0))
+    return 1;
   node.check(part > 0 && whole % part == 0, "the input ", node.shape(0), " and the weights ", node.shape(1),
              " differ in channels");
   return Node::saturated(whole / part);
@@ -123,15 +133,16 @@ inline void convert_conv_3d(const Node& node) {
 /// Its inputs are the output's shape, the weights, the input and the bias.
 inline void convert_transpose_conv(const Node& node) {
   constexpr Field<FusedActivation> activation{3};
-  const std::vector<int> shape = node.integers(0, 4);
-  node.check(shape[1] > 0 && shape[2] > 0 && shape[3] == node.shape(1, 4)[0], "the output's shape is ", shape,
-             ", expected one that suits the weights ", node.shape(1));
-  emit_weighted(node,
-                TransposeConv2dParams{.strides = window_strides(node),
-                                      .padding = node.padding(WindowFields::padding),
-                                      .output_size = {shape[1], shape[2]},
-                                      .activation = node.activation(activation)},
-                {.input = 2, .bias = 3});
+  const auto set = [weights = node.shape(1, 4)](TransposeConv2dParams& params, const Sizes& sizes) {
+    const std::vector<int> shape = sizes.integers(0, 4);
+    require(shape[1] > 0 && shape[2] > 0 && shape[3] == weights[0], "the output's shape is ", shape,
+            ", expected one that suits the weights ", weights);
+    params.output_size = {shape[1], shape[2]};
+  };
+  const TransposeConv2dParams start{.strides = window_strides(node),
+                                    .padding = node.padding(WindowFields::padding),
+                                    .activation = node.activation(activation)};
+  emit_weighted(node, from_values(start, 1, set), {.input = 2, .bias = 3, .size = 0});
 }
 
 /// Whether `BatchMatMul` takes inputs 0 and 1 as they are stored.

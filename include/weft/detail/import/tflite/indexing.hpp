@@ -8,26 +8,25 @@
 
 #include "weft/detail/import/tflite/composing.hpp"
 #include "weft/detail/import/tflite/node.hpp"
+#include "weft/detail/import/tflite/shapes.hpp"
 
 namespace weft::inline v1::detail::tflite {
 
 inline void convert_top_k(const Node& node) {
   node.check(node.output_count() == 2, "it has ", node.output_count(), " outputs, expected 2");
-  const std::vector<Value> top =
-      node.add_layer(TopKParams{.k = node.integer(1)}, {node.input(0)}, {{}, {DataType::int32}});
+  const auto set = [](TopKParams& params, const Sizes& sizes) { params.k = sizes.integer(0); };
+  const std::vector<Value> top = node.add_layer(from_values(TopKParams{}, 1, set),
+                                                {node.input(0), node.input(1)}, {{}, {DataType::int32}});
   node.set_outputs({top[0], as_plain(node, top[1], node.output_type(1).type)});
 }
 
-/// 0, 1, 2 and so on, along the first of `rank` axes.
-inline Value counting(const Node& node, int count, int rank, DataType type) {
-  constexpr int longest = 1 << 20;
-  node.check<Unsupported>(count >= 0 && count <= longest, "the depth is ", count, ", expected 0 to ",
-                          longest);
-  Shape shape{count};
-  while (shape.rank() < rank) shape.push_back(1);
-  AnyTensor numbers(TensorInfo{type, shape});
-  for (int number = 0; number < count; ++number) store_integer(numbers, number, number);
-  return node.graph().constant(std::move(numbers), node.name());
+/// 0, 1, 2 and so on up to a limit, along the first of `rank` axes.
+inline Value counting(const Node& node, Value limit, int rank, DataType type) {
+  const Value numbers = add_range(node.builder(), scalar_value(node, 0, type), as_plain(node, limit, type),
+                                  scalar_value(node, 1, type), node.name());
+  ReshapeParams column = reshape_to_rank(rank);
+  column.shape[0] = ReshapeParams::keep;
+  return node.add(column, {numbers});
 }
 
 /// Its inputs are the indices, the depth, and the values for a match and for the rest.
@@ -38,7 +37,7 @@ inline void convert_one_hot(const Node& node) {
              ", expected integers");
   const int rank = indices.shape.rank() + 1;
   const int axis = node.axis(node.option(new_axis), rank);
-  const Value classes = counting(node, node.integer(1), rank - axis, indices.type);
+  const Value classes = counting(node, node.input(1), rank - axis, indices.type);
   const Value column = with_new_axis(node, as_plain(node, node.input(0), indices.type), axis);
   const auto choice = [&](int slot) {
     return node.add(ReshapeParams{}, {as_plain(node, node.input(slot), node.info(slot).type)});
@@ -53,20 +52,27 @@ inline void convert_cumsum(const Node& node) {
   node.emit(CumSumParams{node.integer(1), node.option(exclusive), node.option(reverse)}, {node.input(0)});
 }
 
+inline void set_scattered_shape(ScatterNdParams& params, const Sizes& sizes) {
+  params.shape = sizes.integers(0, params.shape.size());
+}
+
 /// Its inputs are the indices, the updates and the shape. Bytes and booleans are summed as they are stored.
 inline void convert_scatter_nd(const Node& node) {
   const DataType type = node.info(1).type;
   const bool is_narrow = is_8bit(type) || type == DataType::boolean;
   const Value updates = as_plain(node, node.input(1), is_narrow ? DataType::int32 : type);
-  const Value sums = node.add(ScatterNdParams{.shape = node.integers(2)}, {updates, node.input(0)});
+  const ScatterNdParams start{.shape = reshape_to_rank(node.shape(2).size()).shape};
+  const Value sums =
+      node.add(from_values(start, 1, set_scattered_shape), {updates, node.input(0), node.input(2)});
   node.set_outputs({as_plain(node, sums, type)});
 }
 
 /// Its inputs are the values, the segment of each and the number of segments.
 template <ReduceKind kind>
 void convert_unsorted_segment(const Node& node) {
-  node.emit(ScatterNdParams{.shape = {node.integer(2)}, .kind = kind, .skip_negative = true},
-            {node.input(0), with_new_axis(node, node.input(1), -1)});
+  const ScatterNdParams start{.shape = {1}, .kind = kind, .skip_negative = true};
+  node.emit(from_values(start, 1, set_scattered_shape),
+            {node.input(0), with_new_axis(node, node.input(1), -1), node.input(2)});
 }
 
 inline void convert_dynamic_update_slice(const Node& node) {
@@ -75,6 +81,14 @@ inline void convert_dynamic_update_slice(const Node& node) {
   if (node.info(1).type == whole.type && node.info(1).quantization != whole.quantization)
     update = node.add(CastParams{}, {update}, {whole.type, whole.quantization});
   node.emit_copy(UpdateSliceParams{}, {node.input(0), update, node.input(2)});
+}
+
+/// NonZero makes room for every element, and its count then says how many rows to take.
+inline void convert_where(const Node& node) {
+  const std::vector<Value> found =
+      node.add_layer(NonZeroParams{}, {as_plain(node, node.input(0), node.info(0).type)});
+  const auto set = [](SliceParams& params, const Sizes& sizes) { params.size[0] = sizes.integer(0); };
+  node.emit_copy(from_values(SliceParams{{0, 0}, {0, -1}}, 1, set), found);
 }
 
 inline constexpr auto indexing_builtins = std::to_array<Builtin>({
@@ -87,6 +101,7 @@ inline constexpr auto indexing_builtins = std::to_array<Builtin>({
     {"UNSORTED_SEGMENT_MIN", convert_unsorted_segment<ReduceKind::min>},
     {"UNSORTED_SEGMENT_PROD", convert_unsorted_segment<ReduceKind::prod>},
     {"UNSORTED_SEGMENT_SUM", convert_unsorted_segment<ReduceKind::sum>},
+    {"WHERE", convert_where},
 });
 
 }  // namespace weft::inline v1::detail::tflite

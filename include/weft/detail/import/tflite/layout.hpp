@@ -12,15 +12,24 @@
 
 namespace weft::inline v1::detail::tflite {
 
-/// From a constant with a row of [before, after] for each axis.
-inline Margins margins(const Node& node, int slot) {
-  const std::vector<int> pairs = node.integers(slot, 2 * node.shape(slot, 2)[0]);
+/// From a tensor with a row of [before, after] for each axis.
+inline Margins margins(const Sizes& sizes, std::size_t index) {
+  const Shape& shape = sizes.values[index].shape();
+  require(shape.rank() == 2 && shape[1] == 2, "the margins have the shape ", shape,
+          ", expected a row of two for each axis");
+  const std::vector<int> pairs = sizes.integers(index);
   Margins result;
   for (std::size_t position = 0; position < pairs.size(); position += 2) {
     result.before.push_back(pairs[position]);
     result.after.push_back(pairs[position + 1]);
   }
   return result;
+}
+
+/// Reads a tensor and then its margins.
+inline Operation sized_pad(const PadParams& start) {
+  return from_values(start, 1,
+                     [](PadParams& params, const Sizes& sizes) { params.pads = margins(sizes, 0); });
 }
 
 /// TensorFlow Lite rescales 8-bit inputs, and copies int16 as it is stored.
@@ -46,23 +55,27 @@ inline void convert_pack(const Node& node) {
 inline void emit_int64_pad(const Node& node) {
   node.check(node.shape(2).size() == 1, "input 2 is ", node.info(2), ", expected one value");
   const Value value = node.add(ReshapeParams{}, {node.input(2)});
-  const Value padded = node.add(PadParams{margins(node, 1)}, {node.add(SubParams{}, {node.input(0), value})});
+  const Value padded =
+      node.add(sized_pad({}), {node.add(SubParams{}, {node.input(0), value}), node.input(1)});
   node.emit(AddParams{}, {padded, value});
 }
 
 inline void convert_pad(const Node& node) {
   if (node.has_input(2) && node.info(0).type == DataType::int64) return emit_int64_pad(node);
-  node.emit_copy(PadParams{.pads = margins(node, 1), .value = node.has_input(2) ? node.scalar(2) : 0},
-                 {node.input(0)});
+  node.emit_copy(sized_pad({.value = node.has_input(2) ? node.scalar(2) : 0}),
+                 {node.input(0), node.input(1)});
 }
 
 inline void convert_mirror_pad(const Node& node) {
   constexpr Field<bool> symmetric{0};
-  node.emit_copy(PadParams{margins(node, 1), node.option(symmetric) ? PadMode::symmetric : PadMode::reflect},
-                 {node.input(0)});
+  node.emit_copy(sized_pad({.mode = node.option(symmetric) ? PadMode::symmetric : PadMode::reflect}),
+                 {node.input(0), node.input(1)});
 }
 
-inline void convert_tile(const Node& node) { node.emit_copy(TileParams{node.integers(1)}, {node.input(0)}); }
+inline void convert_tile(const Node& node) {
+  const auto set = [](TileParams& params, const Sizes& sizes) { params.multiples = sizes.integers(0); };
+  node.emit_copy(from_values(TileParams{}, 1, set), {node.input(0), node.input(1)});
+}
 
 inline void convert_transpose(const Node& node) {
   const int rank = node.shape(0).rank();
@@ -79,7 +92,10 @@ void convert_depth_blocks(const Node& node) {
 
 template <class Params>
 void convert_batch_blocks(const Node& node) {
-  node.emit_copy(Params{node.integers(1), margins(node, 2)}, {node.input(0)});
+  const auto set = [](Params& params, const Sizes& sizes) {
+    params = Params{sizes.integers(0), margins(sizes, 1)};
+  };
+  node.emit_copy(from_values(Params{}, 2, set), {node.input(0), node.input(1), node.input(2)});
 }
 
 inline constexpr auto layout_builtins = std::to_array<Builtin>({

@@ -7,13 +7,7 @@
 namespace weft::inline v1 {
 
 WEFT_BODY Graph load_tflite(std::span<const std::byte> bytes, std::shared_ptr<const void> owner) {
-  detail::require<ResourceError>(bytes.size() <= limits().file_bytes, "the model has ", bytes.size(),
-                                 " bytes; the limit is ", limits().file_bytes);
-  if (owner && reinterpret_cast<std::uintptr_t>(bytes.data()) % alignof(std::int64_t) == 0) {
-    return detail::tflite::import_model(bytes, std::move(owner));
-  }
-  const auto copy = std::make_shared<const std::vector<std::byte>>(bytes.begin(), bytes.end());
-  return detail::tflite::import_model(*copy, copy);
+  return detail::tflite::load(bytes, std::move(owner));
 }
 
 WEFT_BODY Graph load_tflite(std::span<const std::uint8_t> bytes, std::shared_ptr<const void> owner) {

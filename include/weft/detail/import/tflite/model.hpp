@@ -1,206 +1,53 @@
 #pragma once
 
-// The structure of a .tflite file as plain values, with every index and size checked.
-
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include "weft/core/tensor_info.hpp"
-#include "weft/detail/import/tflite/builtin_names.hpp"
+#include "weft/core/limits.hpp"
+#include "weft/detail/core/integer_math.hpp"
 #include "weft/detail/import/tflite/schema.hpp"
 
 namespace weft::inline v1::detail::tflite {
 
-/// A scale and a zero point for each index of an axis, which a `Quantization` cannot hold.
-struct ChannelCoding {
-  std::vector<float> scales;
-  std::vector<std::int64_t> zero_points;
-  int axis = 0;
+/// An entry point of a model, with names for the tensors of its subgraph's ports.
+struct Signature {
+  using Names = std::multimap<std::uint32_t, std::string>;
+
+  std::string name{};
+  std::uint32_t subgraph = 0;
+  Names inputs{};
+  Names outputs{};
 };
 
-struct FileTensor {
-  std::string name;
-  /// The shape binds only for inputs and constants: the others follow from the operators.
-  TensorInfo info;
-  /// A constant's bytes, in the file. Where `sparsity` is present, they are only the stored elements.
-  Bytes data;
-  Table sparsity;
-  /// Then `info` is that of floats, with one more axis for the two parts.
-  bool is_complex = false;
-  /// State that an operator keeps from one run to the next.
-  bool is_variable = false;
-  /// Where it is present, `info` is that of plain integers.
-  std::optional<ChannelCoding> coding{};
-
-  /// The quantisation, of which only the scales may be relied on.
-  Quantization scales() const {
-    return coding ? Quantization::per_channel(coding->scales, coding->axis) : info.quantization;
-  }
-};
-
-struct FileOperator {
-  /// The schema's name, such as `CONV_2D`, or for a custom operator `custom` and its own.
-  std::string name;
-  Ints inputs;
-  Ints outputs;
-  Ints intermediates;
-  Bytes custom_options;
-  Table options;
-  /// The code of the options' table in the schema's union.
-  std::uint8_t options_type = 0;
-};
-
-/// The type that the schema's `TensorType` stands for, or `none`.
-constexpr DataType data_type(std::uint8_t code) {
-  switch (code) {
-    case 0: return DataType::float32;
-    case 1: return DataType::float16;
-    case 2: return DataType::int32;
-    case 3: return DataType::uint8;
-    case 4: return DataType::int64;
-    case 6: return DataType::boolean;
-    case 7: return DataType::int16;
-    case 9: return DataType::int8;
-    case 16: return DataType::uint16;
-    default: return DataType::none;
-  }
-}
-
-inline Quantization read_quantization(const Table& table, const TensorInfo& tensor, std::string_view role) {
-  std::vector<float> scales = table[QuantizationFields::scales];
-  if (is_float(tensor.type) || tensor.type == DataType::boolean) return {};
-  require<Unsupported>(table[QuantizationFields::details_type] == 0, role,
-                       " has a custom or block quantisation");
-  if (scales.empty()) return {};
-
-  // Converters leave zero scales on indices and on biases, and neither's scale is ever used.
-  const auto bad_scale = std::find_if_not(scales.begin(), scales.end(), is_valid_scale);
-  if (bad_scale != scales.end()) {
-    if (size_of(tensor.type) >= sizeof(std::int32_t)) return {};
-    require_valid(false, role, " has the scale ", *bad_scale, ", expected a positive finite one");
-  }
-
-  const std::vector<std::int64_t> zero_points = table[QuantizationFields::zero_points];
-  const std::int64_t zero_point = zero_points.empty() ? 0 : zero_points.front();
-  require_valid(std::in_range<std::int32_t>(zero_point), role, " has the zero point ", zero_point);
-
-  // Early converters gave a depthwise bias the axis of its weights.
-  const int axis = tensor.shape.rank() == 1 ? 0 : table[QuantizationFields::axis];
-  Quantization quantization = scales.size() == 1 ? Quantization{.scale = scales.front()}
-                                                 : Quantization::per_channel(std::move(scales), axis);
-  quantization.zero_point = static_cast<std::int32_t>(zero_point);
-  return quantization;
-}
-
-/// Where a tensor's zero points differ, moves its checked quantisation into a `ChannelCoding`.
-inline std::optional<ChannelCoding> take_channel_coding(const Table& table, TensorInfo& tensor,
-                                                        std::string_view role) {
-  if (!tensor.quantization.is_quantized()) return {};
-  std::vector<std::int64_t> zero_points = table[QuantizationFields::zero_points];
-  if (std::adjacent_find(zero_points.begin(), zero_points.end(), std::not_equal_to{}) == zero_points.end())
-    return {};
-  const Quantization quantization = std::exchange(tensor.quantization, {});
-  require_valid(quantization.is_per_channel() && quantization.channel_scales->size() == zero_points.size(),
-                role, " has ", zero_points.size(), " zero points, expected one for each scale");
-  const IntegerRange range = integer_range(tensor.type);
-  for (const std::int64_t zero_point : zero_points)
-    require_valid(zero_point >= range.min && zero_point <= range.max, role, " has the zero point ",
-                  zero_point);
-  return ChannelCoding{*quantization.channel_scales, std::move(zero_points), quantization.channel_axis};
-}
-
-/// A model's main subgraph. It refers to the file's bytes, which must be aligned to 8 and outlive it.
+/// What the subgraphs of a .tflite file share. It refers to the file's bytes, which must be aligned to 8 and
+/// outlive it.
 class Model {
  public:
-  explicit Model(Bytes bytes) : file_(identified(bytes)) {
-    const Table root = Table::root(file_);
-    const std::uint32_t version = root[ModelFields::version];
+  explicit Model(Bytes bytes) : file_(identified(bytes)), root_(Table::root(file_)) {
+    const std::uint32_t version = root_[ModelFields::version];
     require<Unsupported>(version == schema_version, "the model has schema version ", version, ", expected ",
                          schema_version);
-    const Tables subgraphs = root[ModelFields::subgraphs];
-    require_valid(!subgraphs.empty(), "it has no subgraph");
-
-    const Table& main = subgraphs.front();
-    buffers_ = root[ModelFields::buffers];
-    tensors_ = main[SubgraphFields::tensors];
-    inputs_ = checked(main[SubgraphFields::inputs]);
-    outputs_ = checked(main[SubgraphFields::outputs]);
-    read_operators(main[SubgraphFields::operators], root[ModelFields::operator_codes]);
+    subgraphs_ = root_[ModelFields::subgraphs];
+    require_valid(!subgraphs_.empty(), "it has no subgraph");
+    buffers_ = root_[ModelFields::buffers];
+    operator_codes_ = root_[ModelFields::operator_codes];
   }
 
   // Tables point at `file_`.
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
 
-  const Ints& inputs() const { return inputs_; }
-  const Ints& outputs() const { return outputs_; }
-  const std::vector<FileOperator>& operators() const { return operators_; }
-  std::size_t tensor_count() const { return tensors_.size(); }
-  bool is_complex(std::int32_t index) const {
-    return index != no_tensor && tensors_[index][TensorFields::type] == complex_type;
-  }
+  const Tables& operator_codes() const { return operator_codes_; }
+  /// See `FlatFile`.
+  void spend(std::size_t bytes) const { file_.spend(bytes); }
 
-  /// Tensors are read on demand, so that one which no operator needs cannot keep a model from loading.
-  FileTensor tensor(std::int32_t index) const {
-    const Table& table = tensors_[index];
-    FileTensor tensor{.name = std::string(table[TensorFields::name]),
-                      .info = {},
-                      .data = buffer(table[TensorFields::buffer]),
-                      .sparsity = table[TensorFields::sparsity],
-                      .is_complex = is_complex(index),
-                      .is_variable = table[TensorFields::is_variable]};
-    const std::string role = text("tensor ", index, " '", tensor.name, "'");
-    require<Unsupported>(table[TensorFields::external_buffer] == 0, role, " has its data in another file");
-    tensor.info = read_info(table, role);
-    tensor.coding = take_channel_coding(table[TensorFields::quantization], tensor.info, role);
-    require_valid(tensor.data.empty() || tensor.sparsity || tensor.data.size() == tensor.info.bytes(), role,
-                  " has ", tensor.data.size(), " bytes, expected ", tensor.info.bytes(), " for ",
-                  tensor.info);
-    if (tensor.sparsity) file_.spend(tensor.info.bytes() / sparse_discount);
-    return tensor;
-  }
-
- private:
-  /// The zeros of a sparse tensor count towards the file's allowance, but for less than other data.
-  static constexpr std::size_t sparse_discount = 16;
-
-  static Bytes identified(Bytes bytes) {
-    require<FileError>(bytes.size() > sizeof(flatbuffers::uoffset_t) + file_identifier.size() &&
-                           flatbuffers::BufferHasIdentifier(bytes.data(), file_identifier.data()),
-                       "not a TensorFlow Lite model: the identifier ", file_identifier, " is missing");
-    return bytes;
-  }
-
-  static TensorInfo read_info(const Table& table, std::string_view role) {
-    const bool has_parts = table[TensorFields::type] == complex_type;
-    const std::uint8_t type = has_parts ? 0 : table[TensorFields::type];
-    require<Unsupported>(data_type(type) != DataType::none, role, " has element type ", type,
-                         " of the schema, expected one of ", data_types(AllTypes{}));
-    Ints extents = table[TensorFields::shape];
-    if (has_parts) extents.push_back(2);
-    require<Unsupported>(extents.size() <= Shape::max_rank, role, " has rank ", extents.size(),
-                         ", expected at most ", Shape::max_rank);
-    require_valid(std::all_of(extents.begin(), extents.end(), [](int extent) { return extent >= 0; }), role,
-                  " has the shape ", extents);
-    TensorInfo info{data_type(type), Shape(extents)};
-    info.quantization = read_quantization(table[TensorFields::quantization], info, role);
-    check_info(info, "the model is damaged", role);
-    return info;
-  }
-
-  Ints checked(Ints indices, std::int32_t lowest = 0) const {
-    for (const std::int32_t index : indices) {
-      require_valid(index >= lowest && index < std::ssize(tensors_), "it refers to tensor ", index, " of ",
-                    tensors_.size());
-    }
-    return indices;
+  const Table& subgraph(Index index) const {
+    require_valid(index >= 0 && index < std::ssize(subgraphs_), "it refers to subgraph ", index, " of ",
+                  subgraphs_.size());
+    return subgraphs_[index];
   }
 
   /// Buffer 0 is always empty, and offsets 0 and 1 both stand for none.
@@ -217,35 +64,42 @@ class Model {
     return all.subspan(offset, size);
   }
 
-  static std::string operator_name(const Table& code) {
-    const std::string name = builtin_name(
-        std::max<std::int32_t>(code[OperatorCodeFields::short_code], code[OperatorCodeFields::code]));
-    return name == "CUSTOM" ? text("custom '", code[OperatorCodeFields::custom_name], "'") : name;
+  std::vector<Signature> signatures() const {
+    const auto names_of = [](const Tables& ports) {
+      Signature::Names names;
+      for (const Table& port : ports)
+        names.emplace(port[SignaturePortFields::tensor], port[SignaturePortFields::name]);
+      return names;
+    };
+    std::vector<Signature> found;
+    for (const Table& table : root_[ModelFields::signatures]) {
+      found.push_back({std::string(table[SignatureFields::name]), table[SignatureFields::subgraph],
+                       names_of(table[SignatureFields::inputs]), names_of(table[SignatureFields::outputs])});
+    }
+    return found;
   }
 
-  void read_operators(const Tables& tables, const Tables& codes) {
-    require<ResourceError>(tables.size() <= limits().layers, "the model has ", tables.size(),
-                           " operators; the limit is ", limits().layers);
-    operators_.reserve(tables.size());
-    for (const Table& table : tables) {
-      const std::uint32_t code = table[OperatorFields::code_index];
-      require_valid(code < codes.size(), "it refers to operator code ", code, " of ", codes.size());
-      operators_.push_back({.name = operator_name(codes[code]),
-                            .inputs = checked(table[OperatorFields::inputs], no_tensor),
-                            .outputs = checked(table[OperatorFields::outputs]),
-                            .intermediates = checked(table[OperatorFields::intermediates]),
-                            .custom_options = table[OperatorFields::custom_options],
-                            .options = table[OperatorFields::options],
-                            .options_type = table[OperatorFields::options_type]});
+  /// The bytes that the file keeps under a name. They are empty if there are none.
+  Bytes metadata(std::string_view name) const {
+    for (const Table& entry : root_[ModelFields::metadata]) {
+      if (entry[MetadataFields::name] == name) return buffer(entry[MetadataFields::buffer]);
     }
+    return {};
+  }
+
+ private:
+  static Bytes identified(Bytes bytes) {
+    require<FileError>(bytes.size() > sizeof(flatbuffers::uoffset_t) + file_identifier.size() &&
+                           flatbuffers::BufferHasIdentifier(bytes.data(), file_identifier.data()),
+                       "not a TensorFlow Lite model: the identifier ", file_identifier, " is missing");
+    return bytes;
   }
 
   mutable FlatFile file_;
+  Table root_;
+  Tables subgraphs_;
   Tables buffers_;
-  Tables tensors_;
-  Ints inputs_;
-  Ints outputs_;
-  std::vector<FileOperator> operators_;
+  Tables operator_codes_;
 };
 
 }  // namespace weft::inline v1::detail::tflite

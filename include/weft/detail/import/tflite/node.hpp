@@ -19,9 +19,10 @@ namespace weft::inline v1::detail::tflite {
 class Node {
  public:
   Node(Translation& translation, std::size_t position)
-      : translation_(translation), position_(position), operator_(translation.model().operators()[position]) {
-    check(output_count() > 0, "it has no outputs");
-    name_ = file_output(0).name;
+      : translation_(translation),
+        position_(position),
+        operator_(translation.subgraph().operators()[position]) {
+    name_ = output_count() > 0 ? translation.subgraph().tensor_name(operator_.outputs[0]) : operator_.name;
     if (operator_.options_type == options_type_of(operator_.name)) options_ = operator_.options;
   }
 
@@ -31,6 +32,9 @@ class Node {
     require<Kind>(condition, "operator ", position_, " (", operator_.name, "): ", parts...);
   }
 
+  Translation& translation() const { return translation_; }
+  GraphBuilder& builder() const { return translation_.builder(); }
+  const FileOperator& file_operator() const { return operator_; }
   Graph& graph() const { return translation_.graph(); }
   /// That of the first output, which the operator's layers take.
   const std::string& name() const { return name_; }
@@ -79,7 +83,7 @@ class Node {
   bool has_input(int slot) const { return slot < input_count() && operator_.inputs[slot] != no_tensor; }
   TensorInfo info(int slot) const { return graph().info(stored_input(slot)); }
   Shape shape(int slot) const { return info(slot).shape; }
-  bool is_fixed(int slot) const { return !has_input(slot) || translation_.is_fixed(stored_input(slot)); }
+  bool is_fixed(int slot) const { return !has_input(slot) || builder().is_fixed(stored_input(slot)); }
 
   /// TensorFlow Lite computes on int32 and int64 as plain integers, so those come without their scale.
   Value input(int slot) const {
@@ -110,15 +114,10 @@ class Node {
     return values;
   }
 
-  void require_fixed(int slot) const {
-    check<Unsupported>(is_fixed(slot), "input ", slot,
-                       " is computed as the model runs, expected constant weights");
-  }
-
   /// An optional input that the operator packs.
   Value weights(int slot) const {
     if (!has_input(slot)) return {};
-    require_fixed(slot);
+
     return is_float(info(0).type) ? hybrid_input(slot) : scaled_input(slot);
   }
 
@@ -148,10 +147,10 @@ class Node {
   }
 
   /// Tensors as the file declares them.
-  FileTensor file_input(int slot) const { return translation_.model().tensor(input_index(slot)); }
-  FileTensor file_output(int slot) const { return translation_.model().tensor(operator_.outputs[slot]); }
+  FileTensor file_input(int slot) const { return translation_.subgraph().tensor(input_index(slot)); }
+  FileTensor file_output(int slot) const { return translation_.subgraph().tensor(output_index(slot)); }
   FileTensor intermediate(int slot) const {
-    return translation_.model().tensor(operator_.intermediates[slot]);
+    return translation_.subgraph().tensor(operator_.intermediates[slot]);
   }
 
   /// The type in which to compute an output. As for `input`, int32 and int64 have no scale.
@@ -211,7 +210,7 @@ class Node {
 
   std::vector<Value> add_layer(Operation operation, std::vector<Value> inputs,
                                std::vector<OutputType> types = {}) const {
-    return translation_.add(std::move(operation), std::move(inputs), name_, std::move(types));
+    return builder().add(std::move(operation), std::move(inputs), name_, std::move(types));
   }
 
   Value add(Operation operation, std::vector<Value> inputs, OutputType type = {}) const {
@@ -220,12 +219,12 @@ class Node {
 
   /// Adds a layer that computes the output, with the type and quantisation that the file gives it.
   void emit(Operation operation, std::vector<Value> inputs) const {
-    set_outputs({add(std::move(operation), std::move(inputs), output_type())});
+    set_outputs({builder().add(std::move(operation), std::move(inputs), name_, {output_type()}, hints())[0]});
   }
 
   /// Adds a layer that copies stored values to the outputs.
   void emit_copy(Operation operation, std::vector<Value> inputs) const {
-    set_outputs(add_layer(std::move(operation), std::move(inputs)));
+    set_outputs(builder().add(std::move(operation), std::move(inputs), name_, {}, hints()));
   }
 
   /// Where the file gives an output another quantisation than its value has, the stored integers stay and
@@ -247,7 +246,13 @@ class Node {
 
   /// Sets an output that may have a `ChannelCoding`, which the caller has applied.
   void set_stored_output(int slot, Value value) const {
-    translation_.define(operator_.outputs[slot], value, file_output(slot));
+    translation_.define(output_index(slot), value, file_output(slot));
+  }
+
+  /// Inputs and outputs that may be handles, and that keep their quantisation whatever their type.
+  Argument argument(int slot) const { return translation_.argument(input_index(slot)); }
+  void set_argument(int slot, const Argument& given) const {
+    translation_.receive(output_index(slot), given);
   }
 
   /// An input that holds recurrent state [batch, `size`], and what the operator leaves in it.
@@ -262,6 +267,21 @@ class Node {
   std::int32_t input_index(int slot) const {
     check(has_input(slot), "input ", slot, " is missing");
     return operator_.inputs[slot];
+  }
+
+  std::int32_t output_index(int slot) const {
+    check(slot < output_count(), "it has ", output_count(), " outputs, expected more");
+    return operator_.outputs[slot];
+  }
+
+  /// The outputs whose shapes the file gives, for a layer whose own cannot be inferred yet.
+  std::vector<TensorInfo> hints() const {
+    std::vector<TensorInfo> declared;
+    for (int slot = 0; slot < output_count(); ++slot) {
+      const TensorInfo info = file_output(slot).info;
+      declared.push_back(info.shape.rank() > 0 ? info : TensorInfo{});
+    }
+    return declared;
   }
 
   Translation& translation_;

@@ -18,6 +18,7 @@ inline constexpr auto options_types = std::to_array<OptionsType>({
     {"ARG_MIN", 57},
     {"AVERAGE_POOL_2D", 5},
     {"BATCH_MATMUL", 101},
+    {"CALL_ONCE", 103},
     {"CONCATENATION", 10},
     {"CONV_2D", 1},
     {"CONV_3D", 106},
@@ -28,6 +29,7 @@ inline constexpr auto options_types = std::to_array<OptionsType>({
     {"FULLY_CONNECTED", 8},
     {"GATHER", 23},
     {"GELU", 116},
+    {"IF", 92},
     {"L2_NORMALIZATION", 12},
     {"L2_POOL_2D", 5},
     {"LEAKY_RELU", 75},
@@ -59,6 +61,8 @@ inline constexpr auto options_types = std::to_array<OptionsType>({
     {"TRANSPOSE_CONV", 49},
     {"UNIDIRECTIONAL_SEQUENCE_LSTM", 71},
     {"UNPACK", 64},
+    {"VAR_HANDLE", 111},
+    {"WHILE", 93},
 });
 
 /// 0 for a builtin that has no options.

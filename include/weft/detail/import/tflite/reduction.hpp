@@ -57,12 +57,15 @@ inline void convert_local_response_normalization(const Node& node) {
   constexpr Field<float> bias{1};
   constexpr Field<float> alpha{2};
   constexpr Field<float> beta{3};
-  const Index reach = std::min<Index>(node.option(radius), node.shape(0, 4).back());
-  node.emit(NormalizationParams{.size = Node::saturated(2 * reach + 1),
-                                .bias = node.option(bias),
-                                .alpha = node.option(alpha),
-                                .beta = node.option(beta)},
-            {node.input(0)});
+  // A window that reaches past all the channels is no different from one that just covers them.
+  const auto set = [radius = node.option(radius)](NormalizationParams& params, const Sizes& sizes) {
+    const Shape& shape = sizes.inputs[0].shape;
+    require(shape.rank() == 4, "the input has the shape ", shape, ", expected rank 4");
+    params.size = Node::saturated(2 * std::min<Index>(radius, shape.back()) + 1);
+  };
+  const NormalizationParams start{
+      .bias = node.option(bias), .alpha = node.option(alpha), .beta = node.option(beta)};
+  node.emit(with_sizes(start, 0, set), {node.input(0)});
 }
 
 inline constexpr auto reduction_builtins = std::to_array<Builtin>({

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "weft/detail/import/common/shape_operations.hpp"
 #include "weft/detail/import/tflite/convolution.hpp"
 #include "weft/detail/import/tflite/node.hpp"
 #include "weft/detail/import/tflite/requantization.hpp"
@@ -25,17 +26,31 @@ void convert_pool_2d(const Node& node) {
             {relabelled_input(node, 0)});
 }
 
+inline void set_resized_size(ResizeParams& params, const Sizes& sizes) {
+  const std::vector<int> size = sizes.integers(0, 2);
+  params.size = {size[0], size[1]};
+}
+
 /// Resizes a tensor that holds no real numbers, such as a mask, by gathering its rows and then its columns.
-inline void emit_nearest_labels(const Node& node, const ResizeParams& params) {
-  const TensorInfo input{DataType::float32, node.shape(0)};
-  const Shape output = within_limits(Definition<ResizeParams>::output_shape(params, {{&input, 1}}));
+inline void emit_nearest_labels(const Node& node, const ResizeParams& start) {
   Value resized = node.input(0);
   for (const int axis : {1, 2}) {
-    const ResizeAxis mapping(params, input.shape[axis], output[axis]);
-    AnyTensor sources(TensorInfo{DataType::int32, {output[axis]}});
-    for (Index position = 0; position < output[axis]; ++position)
-      store_integer(sources, position, mapping.nearest(position));
-    resized = node.add(GatherParams{axis}, {resized, node.graph().constant(std::move(sources), node.name())});
+    const auto list_sources = [start, axis](const Sizes& sizes) {
+      ResizeParams params = start;
+      set_resized_size(params, sizes);
+      const TensorInfo input{DataType::float32, sizes.inputs[0].shape};
+      const Operation resize = params;
+      Validator(resize).check_setup(input.type, {});
+      const Shape output = Validator(resize).output_shape({{&input, 1}});
+      const ResizeAxis mapping(params, input.shape[axis], output[axis]);
+      AnyTensor sources(TensorInfo{DataType::int32, {output[axis]}});
+      for (Index position = 0; position < output[axis]; ++position)
+        store_integer(sources, position, mapping.nearest(position));
+      return sources;
+    };
+    const Value sources = node.add(planned_value({DataType::int32, {1}}, false, 1, list_sources),
+                                   {node.input(0), node.input(1)}, {DataType::int32});
+    resized = node.add(GatherParams{axis}, {resized, sources});
   }
   node.set_outputs({resized});
 }
@@ -45,15 +60,13 @@ template <ResizeKind kind>
 void convert_resize(const Node& node) {
   constexpr Field<bool> align_corners{kind == ResizeKind::bilinear ? 2 : 0};
   constexpr Field<bool> half_pixel_centers{align_corners.slot + 1};
-  const std::vector<int> size = node.integers(1, 2);
   const ResizeParams params{.kind = kind,
-                            .size = {size[0], size[1]},
                             .align_corners = node.option(align_corners),
                             .half_pixel_centers = node.option(half_pixel_centers)};
   const DataType type = node.info(0).type;
   if (kind == ResizeKind::nearest && (is_plain_integer(type) || type == DataType::uint16))
     return emit_nearest_labels(node, params);
-  node.emit_copy(params, {node.input(0)});
+  node.emit_copy(from_values(params, 1, set_resized_size), {node.input(0), node.input(1)});
 }
 
 inline constexpr auto resampling_builtins = std::to_array<Builtin>({

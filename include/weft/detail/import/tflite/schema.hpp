@@ -23,11 +23,33 @@ inline constexpr std::uint8_t complex_type = 8;
 /// In place of a tensor's index: an optional input that is left out.
 inline constexpr std::int32_t no_tensor = -1;
 
+/// The code of `RESOURCE`: the handle of a variable.
+inline constexpr std::uint8_t resource_type = 13;
+
 struct ModelFields {
   static constexpr Field<std::uint32_t> version{0};
   static constexpr Field<Tables> operator_codes{1};
   static constexpr Field<Tables> subgraphs{2};
   static constexpr Field<Tables> buffers{4};
+  static constexpr Field<Tables> metadata{6};
+  static constexpr Field<Tables> signatures{7};
+};
+
+struct MetadataFields {
+  static constexpr Field<std::string_view> name{0};
+  static constexpr Field<std::uint32_t> buffer{1};
+};
+
+struct SignatureFields {
+  static constexpr Field<Tables> inputs{0};
+  static constexpr Field<Tables> outputs{1};
+  static constexpr Field<std::string_view> name{2};
+  static constexpr Field<std::uint32_t> subgraph{4};
+};
+
+struct SignaturePortFields {
+  static constexpr Field<std::string_view> name{0};
+  static constexpr Field<std::uint32_t> tensor{1};
 };
 
 struct SubgraphFields {
@@ -45,6 +67,8 @@ struct TensorFields {
   static constexpr Field<Table> quantization{4};
   static constexpr Field<bool> is_variable{5};
   static constexpr Field<Table> sparsity{6};
+  /// The shape, with -1 for each free dimension.
+  static constexpr Field<Ints> shape_signature{7};
   static constexpr Field<std::uint32_t> external_buffer{10};
 };
 
@@ -77,6 +101,8 @@ struct OperatorFields {
   static constexpr Field<Table> options{4};
   static constexpr Field<Bytes> custom_options{5};
   static constexpr Field<Ints> intermediates{8};
+  /// The options of the builtins that came after the first union was full.
+  static constexpr Field<Table> later_options{12};
 };
 
 enum class FusedActivation : std::int8_t { none, relu, relu_n1_to_1, relu6, tanh, sign_bit };

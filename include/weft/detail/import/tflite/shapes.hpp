@@ -3,150 +3,132 @@
 // The builtins that read a shape, change one, or make a tensor from one.
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <cstddef>
 #include <cstdint>
-#include <type_traits>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "weft/detail/import/common/range.hpp"
 #include "weft/detail/import/tflite/node.hpp"
 
 namespace weft::inline v1::detail::tflite {
 
-inline std::vector<int> dimensions(const Shape& shape) { return {shape.begin(), shape.end()}; }
-
-/// Files fix the batch that they were exported with. A first dimension that a reshape leaves as it is
-/// therefore follows the input, so that the graph can take another batch.
-inline Value reshaped(const Node& node, Value value, std::vector<int> target) {
-  const Shape shape = node.graph().info(value).shape;
-  if (!target.empty() && shape.rank() > 0 && target.front() == shape[0]) target.front() = ReshapeParams::keep;
-  return node.add(ReshapeParams{std::move(target)}, {value});
+/// Files fix the batch that they were exported with, unless they mark it as free. So that such a model can
+/// take another batch, a first dimension that a reshape leaves as it is follows the input.
+inline void follow_batch(std::vector<int>& target, std::optional<Index> batch_in_file) {
+  if (!target.empty() && target.front() == batch_in_file) target.front() = ReshapeParams::keep;
 }
 
-/// Old files give the shape as an option, in which [0] means a scalar.
-inline std::vector<int> reshape_target(const Node& node) {
-  constexpr Field<Ints> new_shape{0};
-  const bool from_input = node.has_input(1) && node.shape(1).rank() == 1;
-  std::vector<int> target = from_input ? node.integers(1) : node.option(new_shape);
-  if (!from_input && target == Ints{0}) target.clear();
-  node.check(
-      std::all_of(target.begin(), target.end(), [](int extent) { return extent >= ReshapeParams::infer; }),
-      "the new shape is ", target, ", expected dimensions or -1");
+inline std::vector<int> checked_target(std::vector<int> target) {
+  const auto is_valid = [](int extent) { return extent >= ReshapeParams::infer; };
+  require(std::all_of(target.begin(), target.end(), is_valid), "the new shape is ", target,
+          ", expected dimensions or -1");
   return target;
 }
 
-inline void convert_reshape(const Node& node) {
-  node.set_outputs({reshaped(node, node.input(0), reshape_target(node))});
+/// Reshapes input 0 to a list, as the output. Behind a free dimension the first dimension may change for
+/// other reasons than the batch, so there it follows only in step with the batch of an input that has been
+/// resized against the file.
+inline void emit_reshape(const Node& node, Value target) {
+  const Value input = node.input(0);
+  const Shape shape = node.shape(0);
+  const std::optional<Index> first = shape.rank() > 0 ? std::optional(shape[0]) : std::nullopt;
+  const ReshapeParams start = reshape_to_rank(node.graph().info(target).shape.size());
+  const Value batch_input = node.translation().target().batch_input;
+  const bool is_free = node.builder().is_free(input) || node.builder().is_free(target);
+  if (!is_free || !batch_input) {
+    const auto set = [follows = !is_free, first](ReshapeParams& params, const Sizes& sizes) {
+      params.shape = checked_target(sizes.integers(0));
+      if (follows) follow_batch(params.shape, first);
+    };
+    return node.emit_copy(from_values(start, 1, set), {input, target});
+  }
+  const auto set = [batch_in_file = node.graph().info(batch_input).shape[0]](ReshapeParams& params,
+                                                                             const Sizes& sizes) {
+    params.shape = checked_target(sizes.integers(0));
+    const Shape& found = sizes.inputs[0].shape;
+    const std::vector<int> resized = sizes.integers(1);
+    if (params.shape.empty() || found.rank() == 0 || resized.empty()) return;
+    const bool in_step =
+        resized[0] != batch_in_file && found[0] * batch_in_file == Index{params.shape[0]} * resized[0];
+    if (in_step) params.shape[0] = ReshapeParams::keep;
+  };
+  node.emit_copy(with_sizes(start, 2, set), {input, target, node.builder().shape_of(batch_input)});
 }
+
+inline Value list_constant(const Node& node, const Ints& values) {
+  return node.graph().constant(Tensor<std::int32_t>::from({values.size()}, values), node.name());
+}
+
+/// Old files give the shape as an option, in which [0] means a scalar.
+inline Value reshape_target(const Node& node) {
+  constexpr Field<Ints> new_shape{0};
+  if (node.has_input(1) && node.shape(1).rank() == 1) return node.input(1);
+  const Ints target = node.option(new_shape);
+  return list_constant(node, target == Ints{0} ? Ints{} : target);
+}
+
+inline void convert_reshape(const Node& node) { emit_reshape(node, reshape_target(node)); }
 
 inline void convert_squeeze(const Node& node) {
   constexpr Field<Ints> squeezed_axes{0};
-  const Shape shape = node.shape(0);
-  std::vector<int> axes = node.option(squeezed_axes);
-  for (int& axis : axes) axis = node.axis(axis, shape.rank());
-  std::vector<int> target;
-  for (int axis = 0; const int extent : dimensions(shape)) {
-    const bool is_named = std::count(axes.begin(), axes.end(), axis) > 0;
-    node.check(!is_named || extent == 1, "axis ", axis, " of ", shape, " is squeezed, expected it to be 1");
-    if (!is_named && (extent != 1 || !axes.empty())) target.push_back(extent);
-    ++axis;
-  }
-  node.set_outputs({reshaped(node, node.input(0), target)});
+  node.emit_copy(squeeze(node.shape(0).rank(), node.option(squeezed_axes)), {node.input(0)});
 }
 
 inline void convert_expand_dims(const Node& node) {
-  std::vector<int> target = dimensions(node.shape(0));
-  target.insert(target.begin() + node.axis(node.integer(1), node.shape(0).rank() + 1), 1);
-  node.set_outputs({reshaped(node, node.input(0), target)});
+  node.emit_copy(expand_dims(node.shape(0).rank()), {node.input(0), node.input(1)});
 }
 
-/// Makes the output a constant with these values, in the output's type.
-inline void emit_values(const Node& node, const Shape& shape, const std::vector<Index>& values) {
-  AnyTensor tensor(TensorInfo{node.output_type().type, shape});
-  node.check(tensor.type() == DataType::int32 || tensor.type() == DataType::int64, "the output is ",
-             tensor.type(), ", expected int32 or int64");
-  for (Index position = 0; const Index value : values) store_integer(tensor, position++, value);
-  node.set_outputs({node.graph().constant(std::move(tensor), node.name())});
+/// The type of an output that holds sizes.
+inline DataType size_type(const Node& node) {
+  const DataType type = node.output_type().type;
+  node.check(type == DataType::int32 || type == DataType::int64, "the output is ", type,
+             ", expected int32 or int64");
+  return type;
 }
 
 inline void convert_shape(const Node& node) {
   constexpr Field<std::uint8_t> output_type{0};
   node.check_output_type(output_type);
-  const Shape shape = node.shape(0);
-  emit_values(node, {shape.rank()}, {shape.begin(), shape.end()});
+  node.set_outputs({node.builder().shape_of(node.stored_input(0), size_type(node))});
 }
 
-inline void convert_rank(const Node& node) { emit_values(node, {}, {Index{node.shape(0).rank()}}); }
-
-/// Floats are divided in their own precision, which decides whether 0.01 goes into 1 a hundred times.
-template <class T>
-double range_length(T start, T limit, T step) {
-  if constexpr (std::is_integral_v<T>) {
-    if (step == 0 || (step > 0 ? limit < start : limit > start)) return -1;
-    const std::uint64_t distance =
-        wrapping(Index{std::max(start, limit)}) - wrapping(Index{std::min(start, limit)});
-    const std::uint64_t stride = magnitude(Index{step});
-    const std::uint64_t length = distance == 0 ? 0 : (distance - 1) / stride + 1;
-    return static_cast<double>(length);
-  } else {
-    const T distance(static_cast<float>(limit) - static_cast<float>(start));
-    return std::ceil(static_cast<float>(T(static_cast<float>(distance) / static_cast<float>(step))));
-  }
-}
-
-/// As in TensorFlow Lite, each element is the one before plus the step, rounded to the type.
-template <class T>
-void emit_range(const Node& node) {
-  constexpr double longest = 1 << 20;
-  const auto operand = [&](int slot) {
-    const AnyConstView scalar = node.constant(slot);
-    node.check<Unsupported>(scalar.type() == data_type_of<T> && scalar.size() == 1 &&
-                                (sizeof(T) >= sizeof(std::int32_t) || !scalar.quantization().is_quantized()),
-                            "input ", slot, " is ", scalar.info(), " with ", scalar.quantization(),
-                            ", expected one plain ", data_type_of<T>);
-    return *data_as<T>(scalar);
-  };
-  T value = operand(0);
-  const T step = operand(2);
-  const double count = range_length(value, operand(1), step);
-  node.check<Unsupported>(count >= 0 && count <= longest, "it has ", count, " elements, expected 0 to ",
-                          longest);
-  AnyTensor range(TensorInfo{data_type_of<T>, {static_cast<Index>(count)}});
-  for (Index position = 0; position < range.shape()[0]; ++position) {
-    data_as<T>(range.view())[position] = value;
-    if constexpr (std::is_integral_v<T>) {
-      value = static_cast<T>(wrapping(Index{value}) + wrapping(Index{step}));
-    } else {
-      value = T(static_cast<float>(value) + static_cast<float>(step));
-    }
-  }
-  node.set_outputs({node.graph().constant(std::move(range), node.name())});
+inline void convert_rank(const Node& node) {
+  AnyTensor rank(TensorInfo{size_type(node)});
+  store_integer(rank, 0, node.shape(0).rank());
+  node.set_outputs({node.graph().constant(std::move(rank), node.name())});
 }
 
 inline void convert_range(const Node& node) {
-  visit_type<ArithmeticTypes>(node.info(0).type, [&]<class T>(T) { emit_range<T>(node); });
+  node.set_outputs({add_range(node.builder(), node.input(0), node.input(1), node.input(2), node.name())});
 }
 
-inline void emit_broadcast(const Node& node, int slot, const Shape& target) {
-  std::vector<int> aligned = dimensions(node.shape(slot));
-  node.check(std::ssize(aligned) <= target.rank(), "the shape ", aligned, " does not broadcast to ", target);
-  aligned.insert(aligned.begin(), target.rank() - aligned.size(), 1);
-  TileParams tile{dimensions(target)};
-  for (int axis = 0; axis < target.rank(); ++axis) {
-    node.check(aligned[axis] == 1 || aligned[axis] == target[axis], "the shape ", aligned,
-               " does not broadcast to ", target);
-    if (aligned[axis] != 1) tile.multiples[axis] = 1;
-  }
-  node.emit_copy(tile, {node.add(ReshapeParams{aligned}, {node.input(slot)})});
+inline void convert_broadcast_args(const Node& node) {
+  const Index rank = std::max(node.shape(0).size(), node.shape(1).size());
+  node.emit(common_shape(size_type(node), rank), {node.input(0), node.input(0), node.input(1)});
 }
 
-inline void convert_broadcast_to(const Node& node) { emit_broadcast(node, 0, Shape(node.integers(1))); }
-inline void convert_fill(const Node& node) { emit_broadcast(node, 1, Shape(node.integers(0))); }
-inline void convert_zeros_like(const Node& node) { node.emit(FillParams{node.shape(0)}, {}); }
+/// A batch that is broadcast to itself follows the input, as in a reshape.
+inline void emit_broadcast(const Node& node, int slot, int target_slot) {
+  const Value input = node.input(slot);
+  const Shape shape = node.shape(slot);
+  const Index rank = node.shape(target_slot).size();
+  const bool keeps_batch = rank > 0 && shape.rank() == rank && !node.builder().is_free(input) &&
+                           node.is_constant(target_slot) && node.integers(target_slot)[0] == shape[0];
+  node.emit_copy(broadcast_to(keeps_batch),
+                 {node.add(align_to_rank(rank), {input}), node.input(target_slot)});
+}
+
+inline void convert_broadcast_to(const Node& node) { emit_broadcast(node, 0, 1); }
+inline void convert_fill(const Node& node) { emit_broadcast(node, 1, 0); }
+
+inline void convert_zeros_like(const Node& node) {
+  const auto set = [](FillParams& params, const Sizes& sizes) { params.shape = Shape(sizes.integers(0)); };
+  node.emit(from_values(FillParams{node.shape(0)}, 1, set), {node.builder().shape_of(node.stored_input(0))});
+}
 
 inline constexpr auto shape_builtins = std::to_array<Builtin>({
+    {"BROADCAST_ARGS", convert_broadcast_args},
     {"BROADCAST_TO", convert_broadcast_to},
     {"EXPAND_DIMS", convert_expand_dims},
     {"FILL", convert_fill},

@@ -14,22 +14,27 @@
 namespace weft::inline v1::detail::tflite {
 
 inline void convert_slice(const Node& node) {
-  node.emit_copy(SliceParams{node.integers(1), node.integers(2)}, {node.input(0)});
+  const auto set = [](SliceParams& params, const Sizes& sizes) {
+    params = {sizes.integers(0), sizes.integers(1)};
+  };
+  node.emit_copy(from_values(SliceParams{}, 2, set), {node.input(0), node.input(1), node.input(2)});
 }
 
 inline void convert_strided_slice(const Node& node) {
   using Mask = Field<std::uint32_t>;
   constexpr Field<bool> offset{5};
-  StridedSliceParams params{.begin = node.integers(1),
-                            .end = node.integers(2, node.integers(1).size()),
-                            .strides = node.integers(3),
-                            .begin_mask = node.option(Mask{0}),
-                            .end_mask = node.option(Mask{1}),
-                            .shrink_axis_mask = node.option(Mask{4}),
-                            .ellipsis_mask = node.option(Mask{2}),
-                            .new_axis_mask = node.option(Mask{3}),
-                            .end_is_offset = node.option(offset)};
-  node.emit_copy(params, {node.input(0)});
+  const StridedSliceParams masks{.begin_mask = node.option(Mask{0}),
+                                 .end_mask = node.option(Mask{1}),
+                                 .shrink_axis_mask = node.option(Mask{4}),
+                                 .ellipsis_mask = node.option(Mask{2}),
+                                 .new_axis_mask = node.option(Mask{3}),
+                                 .end_is_offset = node.option(offset)};
+  const auto set = [](StridedSliceParams& params, const Sizes& sizes) {
+    params.begin = sizes.integers(0);
+    params.end = sizes.integers(1, params.begin.size());
+    params.strides = sizes.integers(2);
+  };
+  node.emit_copy(from_values(masks, 3, set), {node.input(0), node.input(1), node.input(2), node.input(3)});
 }
 
 inline void convert_reverse(const Node& node) {
@@ -54,20 +59,22 @@ inline void convert_split(const Node& node) {
 
 inline void convert_split_v(const Node& node) {
   node.check_count(part_count, node.output_count());
-  node.emit_copy(SplitterParams{.axis = node.integer(2), .sizes = node.integers(1)}, {node.input(0)});
+  const auto set = [](SplitterParams& params, const Sizes& sizes) {
+    params.sizes = sizes.integers(0, params.sizes.size());
+  };
+  const SplitterParams start{.axis = node.integer(2), .sizes = Ints(node.output_count(), 1)};
+  node.emit_copy(from_values(start, 1, set), {node.input(0), node.input(1)});
 }
 
 inline void convert_unpack(const Node& node) {
   constexpr Field<std::int32_t> unpacked_axis{1};
-  std::vector<int> part_shape = dimensions(node.shape(0));
-  const int axis = node.axis(node.option(unpacked_axis), node.shape(0).rank());
+  const int rank = node.shape(0).rank();
+  const int axis = node.axis(node.option(unpacked_axis), rank);
   const int count = node.output_count();
   node.check_count(part_count, count);
-  node.check(part_shape[axis] == count, "it has ", count, " outputs, expected ", part_shape[axis]);
-  part_shape.erase(part_shape.begin() + axis);
   std::vector<Value> parts{node.input(0)};
   if (count > 1) parts = node.add_layer(SplitterParams{.axis = axis, .parts = count}, parts);
-  for (Value& part : parts) part = reshaped(node, part, part_shape);
+  for (Value& part : parts) part = node.add(squeeze(rank, {axis}), {part});
   node.set_outputs(parts);
 }
 

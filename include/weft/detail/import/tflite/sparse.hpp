@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "weft/core/tensor.hpp"
-#include "weft/detail/import/tflite/model.hpp"
+#include "weft/detail/import/tflite/subgraph.hpp"
 
 namespace weft::inline v1::detail::tflite {
 

@@ -10,33 +10,122 @@
 #include <utility>
 #include <vector>
 
-#include "weft/detail/graph/arithmetic.hpp"
-#include "weft/detail/import/tflite/model.hpp"
+#include "weft/detail/import/common/resources.hpp"
 #include "weft/detail/import/tflite/sparse.hpp"
-#include "weft/graph/graph.hpp"
+#include "weft/detail/import/tflite/subgraph.hpp"
+#include "weft/io/load_options.hpp"
 
 namespace weft::inline v1::detail::tflite {
 
-/// A graph that is being built from a model, and the value that stands for each of the model's tensors.
+class Translation;
+
+/// What all the subgraphs of one import share.
+struct Import {
+  const Model& model;
+  /// Keeps the model's bytes alive for the constants, which point into them.
+  std::shared_ptr<const void> owner;
+  const LoadOptions& options;
+  /// Converts each operator of a subgraph. The converters of control flow call it in turn.
+  void (*convert_operators)(Translation&);
+  WeightBudget budget{};
+  /// A subgraph's count again each time that it is used.
+  std::size_t operators = 0;
+};
+
+/// A graph that subgraphs are converted into: the model's own, or that of a branch or a loop.
+struct Target {
+  explicit Target(Import& import) : builder(import.budget) {}
+
+  GraphBuilder builder;
+  Resources resources{};
+  std::set<std::string> variable_names{};
+  bool is_nested = false;
+  /// An input whose batch the file fixes, if there is one. See `reshape`.
+  Value batch_input{};
+  /// The subgraphs that CALL_ONCE has run.
+  std::set<Index> initializers{};
+};
+
+/// A tensor on its way into or out of a subgraph: a value, or else the handle of the variable of that name.
+struct Argument {
+  Value value{};
+  std::string handle{};
+};
+
+/// A subgraph that is being converted, and what stands for each of its tensors.
 class Translation {
  public:
-  /// `owner` keeps the model's bytes alive for the constants, which point into them.
-  Translation(const Model& model, std::shared_ptr<const void> owner)
-      : model_(model), owner_(std::move(owner)), values_(model.tensor_count()) {
-    std::set<std::string> names;
-    for (const std::int32_t index : model.inputs()) {
-      FileTensor tensor = model.tensor(index);
-      define(index, graph_.input(claim_name(names, tensor.name), tensor.info), tensor);
-    }
+  Translation(Import& import, Target& target, Index index, int depth = 0)
+      : import_(import),
+        target_(target),
+        subgraph_(import.model, index),
+        depth_(depth),
+        values_(subgraph_.tensor_count()) {
+    require<ResourceError>(depth <= limits().nesting, "the model's subgraphs are nested past the limit of ",
+                           limits().nesting);
+    import.operators += subgraph_.operators().size();
+    require<ResourceError>(import.operators <= limits().layers,
+                           "the model unfolds to more operators than the limit of ", limits().layers);
   }
 
-  const Model& model() const { return model_; }
-  Graph& graph() { return graph_; }
+  Import& import() const { return import_; }
+  Target& target() const { return target_; }
+  const Subgraph& subgraph() const { return subgraph_; }
+  GraphBuilder& builder() const { return target_.builder; }
+  Graph& graph() const { return builder().graph(); }
+
+  /// For a subgraph that this one calls.
+  Translation callee(Target& target, Index index) const { return {import_, target, index, depth_ + 1}; }
+
+  /// Converts the operators, once the inputs are defined.
+  void convert() {
+    import_.convert_operators(*this);
+    for (const auto& [index, variable] : variables_) graph().assign(variable, values_[index]);
+  }
+
+  /// Converts the subgraph as a function.
+  std::vector<Argument> call(const std::vector<Argument>& arguments) {
+    require_valid(arguments.size() == subgraph_.inputs().size(), "a subgraph has ", subgraph_.inputs().size(),
+                  " inputs, expected ", arguments.size());
+    for (std::size_t position = 0; const std::int32_t index : subgraph_.inputs())
+      receive(index, arguments[position++]);
+    convert();
+    std::vector<Argument> results;
+    for (const std::int32_t index : subgraph_.outputs()) results.push_back(argument(index));
+    return results;
+  }
 
   /// A constant joins the graph when it is first read.
   Value value(std::int32_t index) {
     if (!values_[index]) values_[index] = constant(index);
     return values_[index];
+  }
+
+  Argument argument(std::int32_t index) {
+    if (subgraph_.is_handle(index)) {
+      require_valid(handles_.contains(index), "tensor ", index, " is read before anything writes it");
+      return {.handle = handles_.at(index)};
+    }
+    const Value passed = value(index);
+    require<Unsupported>(!subgraph_.is_complex(index) && channel_coding(index) == nullptr, "tensor ", index,
+                         " passes between subgraphs, expected it to be real and to have one zero point");
+    return {passed};
+  }
+
+  /// Defines a tensor by what another subgraph gives. Stored integers stay, and take the tensor's
+  /// quantisation.
+  void receive(std::int32_t index, const Argument& given) {
+    require_valid(subgraph_.is_handle(index) == !given.value, "tensor ", index,
+                  " is given a handle for a value, or the reverse");
+    if (!given.value) {
+      require_valid(handles_.emplace(index, given.handle).second, "tensor ", index, " is written twice");
+      return;
+    }
+    const FileTensor tensor = subgraph_.tensor(index);
+    const DataType type = graph().info(given.value).type;
+    require_valid(type == tensor.info.type && !tensor.is_complex, "tensor ", index, " is given ", type,
+                  ", expected its own type");
+    define(index, builder().relabel(given.value, tensor.info.quantization, tensor.name), tensor);
   }
 
   /// Null unless a tensor that has a value has a zero point for each channel.
@@ -53,12 +142,15 @@ class Translation {
 
   /// A variable joins the graph when it is first read, as [batch, `size`]. Any other tensor is just a value.
   Value state(std::int32_t index, Index size, BatchAxis batch) {
-    FileTensor tensor = model_.tensor(index);
+    FileTensor tensor = subgraph_.tensor(index);
     if (values_[index] || !tensor.is_variable) return value(index);
     require<Unsupported>(!tensor.coding, "tensor ", index,
                          " is a variable with a zero point for each channel");
+    require<Unsupported>(!target_.is_nested, "tensor ", index,
+                         " is an LSTM's state inside a branch or a loop, expected it outside");
     tensor.info.shape = {1, size};
-    values_[index] = graph_.variable(claim_name(variable_names_, tensor.name), std::move(tensor.info), batch);
+    values_[index] =
+        graph().variable(claim_name(target_.variable_names, tensor.name), std::move(tensor.info), batch);
     return variables_[index] = values_[index];
   }
 
@@ -67,52 +159,9 @@ class Translation {
     if (variables_.contains(index)) values_[index] = value;
   }
 
-  /// Whether a value follows from constants alone, and so can serve as weights.
-  bool is_fixed(Value value) const {
-    return !value || graph_.layer(value.layer).kind == LayerKind::constant ||
-           fixed_operations_.contains(value.layer);
-  }
-
-  std::vector<Value> add(Operation operation, std::vector<Value> inputs, std::string name,
-                         std::vector<OutputType> types) {
-    const bool fixed =
-        std::all_of(inputs.begin(), inputs.end(), [&](Value input) { return is_fixed(input); });
-    std::vector<Value> outputs =
-        graph_.add_layer(std::move(operation), std::move(inputs), std::move(name), std::move(types));
-    const LayerId id = outputs.front().layer;
-    if (!fixed) return outputs;
-    if (is_shape_arithmetic(graph_, graph_.layer(id))) {
-      outputs = evaluate(graph_, id, arithmetic_backend());
-      graph_.erase(id);
-    } else {
-      fixed_operations_.insert(id);
-    }
-    return outputs;
-  }
-
-  /// Adds the outputs, and drops the constants that became parameters.
-  Graph finish() && {
-    require_valid(!model_.outputs().empty(), "it has no outputs");
-    std::set<std::string> names;
-    for (const std::int32_t index : model_.outputs()) {
-      graph_.output(claim_name(names, model_.tensor(index).name), value(index));
-    }
-    for (const auto& [index, variable] : variables_) graph_.assign(variable, values_[index]);
-    for (const LayerId id : graph_.layers(LayerKind::constant)) {
-      if (graph_.readers({id}).empty()) graph_.erase(id);
-    }
-    return std::move(graph_);
-  }
-
  private:
-  /// A file's names may be empty or repeat, and those of a graph's ports may not.
-  static std::string claim_name(std::set<std::string>& taken, std::string name) {
-    while (name.empty() || !taken.insert(name).second) name += text('#', taken.size());
-    return name;
-  }
-
   Value constant(std::int32_t index) {
-    FileTensor tensor = model_.tensor(index);
+    FileTensor tensor = subgraph_.tensor(index);
     require<Unsupported>(!tensor.is_variable, "tensor ", index,
                          " is a variable, expected those only as the state of an LSTM");
     const auto is_bit = [](std::byte stored) { return stored <= std::byte{1}; };
@@ -120,20 +169,25 @@ class Translation {
         tensor.info.type != DataType::boolean || std::all_of(tensor.data.begin(), tensor.data.end(), is_bit),
         "tensor ", index, " has a boolean that is neither 0 nor 1");
     if (tensor.coding) codings_[index] = *tensor.coding;
-    if (tensor.sparsity) return graph_.constant(Densifier(tensor).result(), tensor.name);
+    const bool is_aligned =
+        reinterpret_cast<std::uintptr_t>(tensor.data.data()) % size_of(tensor.info.type) == 0;
+    if (tensor.sparsity || !is_aligned) import_.budget.charge(tensor.info.bytes());
+    if (tensor.sparsity) return graph().constant(Densifier(tensor).result(), tensor.name);
     require_valid(tensor.data.size() == tensor.info.bytes(), "tensor ", index,
                   " is read before anything writes it");
-    return graph_.constant(AnyConstView(tensor.data.data(), tensor.info), owner_, std::move(tensor.name));
+    return graph().constant(AnyConstView(tensor.data.data(), tensor.info), import_.owner,
+                            std::move(tensor.name));
   }
 
-  const Model& model_;
-  std::shared_ptr<const void> owner_;
-  Graph graph_;
+  Import& import_;
+  Target& target_;
+  Subgraph subgraph_;
+  int depth_;
   std::vector<Value> values_;
-  std::map<std::int32_t, Value> variables_;
+  std::map<std::int32_t, std::string> handles_;
   std::map<std::int32_t, ChannelCoding> codings_;
-  std::set<std::string> variable_names_;
-  std::set<LayerId> fixed_operations_;
+  /// The tensors that hold an LSTM's state.
+  std::map<std::int32_t, Value> variables_;
 };
 
 }  // namespace weft::inline v1::detail::tflite

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "weft/detail/graph/arithmetic.hpp"
+#include "weft/detail/operator/packing_scope.hpp"
+#include "weft/graph/shape_of.hpp"
+
+namespace weft::inline v1::detail {
+
+/// As `with_sizes`, for parameters that follow from the values alone. Where those are constants, a
+/// `GraphBuilder` makes a plain layer of it.
+template <class Params, class Set>
+Operation from_values(const Params& params, int count, const Set& set) {
+  Operation operation = with_sizes(params, count, set);
+  std::shared_ptr<const Sizing>& sizing = Validator::sizing(operation);
+  sizing = std::make_shared<const Sizing>(Sizing{count, sizing->resolve, false});
+  return operation;
+}
+
+/// A file's names may be empty or repeat, and those of a graph's ports may not.
+inline std::string claim_name(std::set<std::string>& taken, std::string name) {
+  while (name.empty() || !taken.insert(name).second) name += text('#', taken.size());
+  return name;
+}
+
+/// A graph that is being read from a file of any format. It settles at once what follows from constants, so
+/// that converters are written once, for sizes that are known only at run time, and a model of fixed sizes
+/// still gets plain layers.
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(WeightBudget& budget) : budget_(budget) {}
+
+  Graph& graph() { return graph_; }
+  WeightBudget& budget() const { return budget_; }
+
+  bool is_constant(Value value) const { return graph_.layer(value.layer).kind == LayerKind::constant; }
+  /// Whether a value follows from constants alone, and so can be packed.
+  bool is_fixed(Value value) const {
+    return !value || is_constant(value) || fixed_operations_.contains(value.layer);
+  }
+  /// Whether a value's shape may differ from its example even though no input has been resized against the
+  /// file.
+  bool is_free(Value value) const { return graph_.layer(value.layer).facts.is_free; }
+
+  /// Whether a value keeps its shape whatever the inputs' shapes.
+  bool has_fixed_shape(Value value) const {
+    return graph_.layer(value.layer).facts.has_fixed_size || (is_fixed(value) && !is_free(value));
+  }
+
+  /// `hints` are the outputs as the file declares them.
+  std::vector<Value> add(Operation operation, std::vector<Value> inputs, const std::string& name,
+                         std::vector<OutputType> types = {}, Infos hints = {}) {
+    settle(operation, inputs, name);
+    const bool fixed =
+        std::all_of(inputs.begin(), inputs.end(), [&](Value input) { return is_fixed(input); });
+    const LayerId id = GraphAccess::add_with_hints(graph_, std::move(operation), std::move(inputs), name,
+                                                   std::move(types), hints);
+    const Layer& layer = graph_.layer(id);
+    if (layer.facts.is_planned()) budget_.charge(layer.outputs[0].bytes());
+    std::vector<Value> outputs;
+    if (fixed && is_shape_arithmetic(graph_, layer)) {
+      outputs = evaluate(graph_, id, arithmetic_backend());
+      graph_.erase(id);
+      return outputs;
+    }
+    if (fixed && control_of(layer) == nullptr) fixed_operations_.insert(id);
+    for (int slot = 0; slot < std::ssize(layer.outputs); ++slot) outputs.push_back({id, slot});
+    return outputs;
+  }
+
+  Value shape_of(Value value, DataType type = DataType::int32) {
+    if (!has_fixed_shape(value)) return weft::shape_of(graph_, value, type);
+    return graph_.constant(shape_tensor(graph_.info(value).shape, type));
+  }
+
+  /// The same stored integers with another meaning.
+  Value relabel(Value value, const Quantization& quantization, const std::string& name) {
+    const TensorInfo info = graph_.info(value);
+    return info.quantization == quantization
+               ? value
+               : add(CastParams{}, {value}, name, {{info.type, quantization}})[0];
+  }
+
+  /// A value as a constant, if it is one or a single step of arithmetic from some. Otherwise `Value{}`.
+  Value as_constant(Value value) {
+    if (is_constant(value)) return value;
+    const Layer& layer = graph_.layer(value.layer);
+    if (!reads_only_constants(value) || !arithmetic_backend().supports(signature_of(graph_, layer)))
+      return {};
+    for (const TensorInfo& output : layer.outputs) budget_.charge(output.bytes());
+    return evaluate(graph_, value.layer, arithmetic_backend())[value.slot];
+  }
+
+  /// Whether `copy_from` takes a value.
+  bool can_lend(Value value) const { return is_constant(value) || reads_only_constants(value); }
+
+  /// Repeats a constant of another graph, or one step on constants such as the widening of weights, in this
+  /// one.
+  Value copy_from(const GraphBuilder& other, Value value) {
+    const Layer& layer = other.graph_.layer(value.layer);
+    if (layer.kind == LayerKind::constant) return graph_.constant(layer.view(), layer.data, layer.name);
+    std::vector<Value> inputs = layer.inputs;
+    for (Value& input : inputs) input = input ? copy_from(other, input) : input;
+    return add(*layer.operation, std::move(inputs), layer.name, layer.declared)[value.slot];
+  }
+
+  /// Drops the constants that became parameters.
+  Graph finish() && {
+    for (const LayerId id : graph_.layers(LayerKind::constant)) {
+      if (graph_.readers({id}).empty()) graph_.erase(id);
+    }
+    return std::move(graph_);
+  }
+
+ private:
+  bool reads_only_constants(Value value) const {
+    const std::vector<Value>& inputs = graph_.layer(value.layer).inputs;
+    return is_fixed(value) && std::all_of(inputs.begin(), inputs.end(),
+                                          [&](Value input) { return !input || is_constant(input); });
+  }
+
+  /// Makes a plain operation of a sized one whose parameters can never change.
+  void settle(Operation& operation, std::vector<Value>& inputs, const std::string& name) const {
+    const Layer layer{.name = name, .operation = operation, .inputs = inputs};
+    if (!layer.is_sized() || operation.get_if<ShapeParams>() != nullptr) return;
+    const bool reads_shapes = Validator::sizing(operation)->reads_shapes;
+    std::vector<TensorInfo> slots;
+    std::vector<AnyConstView> values;
+    for (int slot = 0; const Value input : inputs) {
+      slots.push_back(graph_.info(input));
+      if (slot < layer.first_weight() && reads_shapes && !has_fixed_shape(input)) return;
+      if (slot++ < layer.first_size()) continue;
+      if (!is_constant(input)) return;
+      values.push_back(graph_.layer(input.layer).view());
+    }
+    blaming(layer, slots, [&] {
+      operation = resolve(operation, {Infos(slots).first(layer.first_weight()), values});
+    });
+    inputs.resize(layer.first_size());
+  }
+
+  WeightBudget& budget_;
+  Graph graph_;
+  std::set<LayerId> fixed_operations_;
+};
+
+}  // namespace weft::inline v1::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "weft/graph/graph.hpp"
+
+namespace weft::inline v1 {
+
+/// An operator of a model that is not one of its format's own, as a converter sees it.
+struct CustomOperator {
+  /// As they are in the file. In a `.tflite` model they are usually a FlexBuffers map.
+  std::span<const std::byte> options{};
+  /// An input that is left out is `Value{}`.
+  std::vector<Value> inputs{};
+  /// As the file declares them. Their shapes may be missing.
+  std::vector<TensorInfo> outputs{};
+};
+
+/// Adds the layers that compute a custom operator, and returns a value for each of its outputs.
+using CustomConverter = std::function<std::vector<Value>(Graph&, const CustomOperator&)>;
+
+struct LoadOptions {
+  /// The signature to load, whose names the ports then take. By default it is the model's main graph, and
+  /// they take the names of its tensors. They answer to both.
+  std::string signature{};
+  /// By the operator's name. These come before weft's own.
+  std::map<std::string, CustomConverter, std::less<>> converters{};
+};
+
+}  // namespace weft::inline v1
