@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "weft/cpu/activation.hpp"
+#include "weft/cpu/cos.hpp"
 #include "weft/cpu/exp.hpp"
 #include "weft/cpu/log.hpp"
 #include "weft/cpu/rsqrt.hpp"
@@ -102,6 +103,7 @@ int main() {
   print_row<weft::Exp>(gpu, "`Exp`", weft::ExpParams{}, [](double x) { return std::exp(x); });
   print_row<weft::Log>(gpu, "`Log`", weft::LogParams{}, [](double x) { return std::log(x); });
   print_row<weft::Sin>(gpu, "`Sin`", weft::SinParams{}, [](double x) { return std::sin(x); });
+  print_row<weft::Cos>(gpu, "`Cos`", weft::CosParams{}, [](double x) { return std::cos(x); });
   print_row<weft::Sqrt>(gpu, "`Sqrt`", weft::SqrtParams{}, [](double x) { return std::sqrt(x); });
   print_row<weft::Rsqrt>(gpu, "`Rsqrt`", weft::RsqrtParams{}, [](double x) { return 1 / std::sqrt(x); });
   activation("`sigmoid`", Kind::sigmoid, [](double x) { return 1 / (1 + std::exp(-x)); });

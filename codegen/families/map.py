@@ -64,9 +64,9 @@ EXPONENTIAL = {
 # Of float4s.
 COSTLY = {
     "Activation.gelu": "gated(a, 0.5f * erfc(-M_SQRT1_2_F * a))",
-    "Cos": "cos(a)",
+    "Cos": "lanewise_cos(a)",
     "Pow": "pow(a, b)",
-    "Sin": "sin(a)",
+    "Sin": "lanewise_sin(a)",
 }
 
 # Of longs. A result wraps to the output's type, so what may overflow is computed without a sign.

@@ -180,6 +180,13 @@ TEST_CASE("Round takes halves to even, and Sign keeps zero and NaN") {
   check_values(SignParams{}, {row({int_min, 0, 7})}, row({-1, 0, 1}));
 }
 
+TEST_CASE("a huge angle does not disturb the small ones beside it") {
+  const AnyTensor angles =
+      row({1e8F, 1e-30F, 1e-5F, 1e-3F, 0.F, -3e38F, 1e-10F, 0.5F, infinity, 1e-3F, not_a_number, 1e-5F});
+  check_against_reference(SinParams{}, {"sin", {angles}}, Tolerance{1e-37, 1e-6});
+  check_against_reference(CosParams{}, {"cos", {angles}}, Tolerance{1e-37, 1e-6});
+}
+
 TEST_CASE("activations without conformance vectors follow their definitions") {
   const AnyTensor x = row({-2.F, -0.5F, 0.F, 1.F, 3.F});
   check_values(ActivationParams{.kind = Kind::linear, .alpha = 2, .bias = 1}, {x},

@@ -225,6 +225,22 @@ INLINE float4 sigmoid(float4 x) {
 // Some devices' tanh stops an ulp short of 1.
 INLINE float4 saturating_tanh(float4 x) { return fabs(x) > 9.1f ? sign(x) : tanh(x); }
 
+// One huge lane sends all four through PoCL's long reduction, which is wrong for small angles. So the others are
+// computed without it.
+INLINE float4 lanewise_sin(float4 x) {
+  const int4 moderate = fabs(x) < 16384.0f;
+  const float4 result = sin(moderate ? x : (float4)0.0f);
+  if (all(moderate)) return result;
+  return moderate ? result : sin(x);
+}
+
+INLINE float4 lanewise_cos(float4 x) {
+  const int4 moderate = fabs(x) < 16384.0f;
+  const float4 result = cos(moderate ? x : (float4)0.0f);
+  if (all(moderate)) return result;
+  return moderate ? result : cos(x);
+}
+
 INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, float4 b, float4 c) {
 #if HAS_TABLE(custom)
   return (float4)(custom(a.x, b.x), custom(a.y, b.y), custom(a.z, b.z), custom(a.w, b.w));
@@ -279,9 +295,9 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
 #elif HAS_TABLE(costly)
   switch (function) {
     case 0: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
-    case 1: return cos(a);  // Cos
+    case 1: return lanewise_cos(a);  // Cos
     case 2: return pow(a, b);  // Pow
-    case 3: return sin(a);  // Sin
+    case 3: return lanewise_sin(a);  // Sin
   }
 #elif HAS_TABLE(chain)
   switch (function) {
@@ -328,9 +344,9 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 40: return exp(a);  // Exp
     case 41: return log(a);  // Log
     case 42: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
-    case 43: return cos(a);  // Cos
+    case 43: return lanewise_cos(a);  // Cos
     case 44: return pow(a, b);  // Pow
-    case 45: return sin(a);  // Sin
+    case 45: return lanewise_sin(a);  // Sin
   }
 #endif
   return a;
