@@ -6,6 +6,7 @@
 
 #include "weft/detail/families/window/axis_passes.hpp"
 #include "weft/detail/opencl/generated/reduce.hpp"
+#include "weft/detail/opencl/reduce/tree.hpp"
 #include "weft/detail/opencl/runtime/launch.hpp"
 #include "weft/detail/opencl/runtime/shared_scratch.hpp"
 
