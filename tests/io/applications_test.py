@@ -98,7 +98,7 @@ def test_a_wake_word_carries_its_state(backends, tmp_path):
 
 @on_each_placement
 def test_a_sound_classifier(backends, tmp_path):
-    """LiteRT's default delegate rounds int8 as weft does, where its built-in kernels drift by many steps."""
+    """LiteRT's default delegate rounds int8 as weft does. Its built-in kernels drift by many steps."""
     tone = np.sin(np.arange(15600) * 0.17, dtype=np.float32) / 2
     check("yamnet", [[tone], [noise(15600, reach=0.1)]], backends, tmp_path, delegates=True, fraction=0.02)
 
