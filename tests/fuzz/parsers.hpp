@@ -90,7 +90,7 @@ inline std::vector<std::string> tuning_seeds() {
 
 inline bool read_tuning(const std::string& file) {
   const std::filesystem::path path = tuning_path(scratch_folder());
-  detail::write_in_place(path, file);
+  detail::write_and_close(std::fopen(path.c_str(), "wb"), file);
   const Tuning tuning = load_tuning(path);
   save_tuning(tuning, path);
   promise(load_tuning(path).results().size() == tuning.results().size(), "saving lost a device");
@@ -111,7 +111,7 @@ inline std::vector<std::string> cache_seeds() {
 
 /// A fuzzer can learn a checksum from the comparison, so it may write a sound entry for another binary.
 inline bool read_cache_entry(const std::string& file) {
-  detail::write_in_place(cache_entry(), file);
+  detail::write_and_close(std::fopen(cache_entry().c_str(), "wb"), file);
   const std::string binary = detail::BinaryStore(scratch_folder()).load(cache_key);
   if (binary.empty()) return false;
   std::filesystem::remove(cache_entry());

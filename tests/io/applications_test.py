@@ -78,7 +78,7 @@ def test_an_encoder_takes_any_batch_and_length(backends, tmp_path):
     turns = [[tokens(*shape)] for shape in [(1, 7), (3, 20), (2, 1), (1, 7)]]
     model = application("encoder_free_length")
     found = replay_weft(model, turns, backends, tmp_path)
-    # LiteRT also quantises the activations that meet int8 weights, so only the float model is an exact oracle.
+    # LiteRT also quantises the activations that meet int8 weights, so the exact oracle has float ones.
     assert_agree(found, replay_litert(with_float_weights(model), turns))
     assert_agree(found, replay_litert(model, turns), fraction=0.02)
 

@@ -13,6 +13,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from model_builder import (
     BOOL,
+    F16,
     F32,
     I32,
     I64,
@@ -234,6 +235,42 @@ def composite() -> Case:
     return at_shapes(model.calling(decomposition), (2, 3))
 
 
+def total(x: Tensor) -> Tensor:
+    return op("SUM", x, constant([0]), using=options("Reducer"))
+
+
+def squeezed(x: Tensor) -> Tensor:
+    return op("SQUEEZE", x, using=options("Squeeze"))
+
+
+def product(x: Tensor, rows: Tensor) -> Tensor:
+    return op("FULLY_CONNECTED", x, rows, None, using=options("FullyConnected"))
+
+
+def fixed_batch() -> Case:
+    """The rows in between, four for each item, are as many as the items of one batch."""
+    x = data((1, 4, 6))
+    rows = product(op("RESHAPE", x, constant([-1, 6])), weights((5, 6)))
+    return at_shapes(
+        Function([x], [op("RESHAPE", rows, pack(extent(x, 0), constant(-1)))]), (3, 4, 6), (4, 4, 6)
+    )
+
+
+def free_channels() -> Case:
+    x = data((1, 4, 4, 1))
+    using = options("DepthwiseConv2D", strideW=1, strideH=1, depthMultiplier=1)
+    filtered = op("DEPTHWISE_CONV_2D", x, weights((1, 3, 3, 6)), weights((6,)), using=using)
+    return at_shapes(Function([x], [filtered]).free(3), (1, 4, 4, 6))
+
+
+def variable_in_half() -> Case:
+    x = data((2,))
+    start = Operator("CALL_ONCE", [], options("CallOnce", initSubgraphIndex=1))
+    model = Function([x], [read()], [start, assign(add(read(), x))])
+    first = op("DEQUANTIZE", weights((2,), F16), out=F32)
+    return at_shapes(model.calling(Function([], [], [assign(first)])), (2,), (2,))
+
+
 def range_of(limit: Tensor) -> Tensor:
     return op("CAST", op("RANGE", constant(0), limit, constant(1)), out=F32)
 
@@ -246,7 +283,15 @@ CASES: dict[str, Case] = {
     "pad": of_free_matrix(lambda x: op("PAD", x, pack(shape(x), constant([1, 0])))),
     "swapped reshape": of_free_matrix(lambda x: op("RESHAPE", x, pack(extent(x, 1), constant(-1)))),
     "expand dims": of_free_matrix(lambda x: op("EXPAND_DIMS", x, constant(0))),
-    "squeeze all": of_free_matrix(lambda x: op("SQUEEZE", x, using=options("Squeeze"))),
+    "squeeze all": of_free_matrix(squeezed),
+    "sum of any rank": of_free_matrix(lambda x: total(squeezed(x)), (2, 3), (1, 1), (4, 1)),
+    "reverse of any rank": of_free_matrix(
+        lambda x: op("REVERSE_V2", squeezed(x), constant([0])), (2, 3), (1, 4)
+    ),
+    "attention": of_free_matrix(lambda x: product(product(x, x), op("TRANSPOSE", x, constant([1, 0])))),
+    "fixed batch": fixed_batch(),
+    "free channels": free_channels(),
+    "variable in half": variable_in_half(),
     "one hot": of_free_matrix(
         lambda x: op(
             "ONE_HOT",

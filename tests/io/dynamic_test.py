@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from dynamic_cases import CASES, Function, add, branch, extent, loop, pack, shape
+from dynamic_cases import CASES, Function, add, branch, extent, loop, pack, shape, squeezed
 from model_builder import BOOL, F32, I32, constant, data, given, op, options, several
 from PIL import Image
 from replaying import RefusalError, assert_agree, replay_litert, replay_weft
@@ -44,9 +44,9 @@ def test_a_larger_batch_goes_by_axis(tmp_path):
         2,
         3,
     )
-    squeezed = op("SQUEEZE", x, using=options("Squeeze", squeezeDims=[0]))
+    dropped = op("SQUEEZE", x, using=options("Squeeze", squeezeDims=[0]))
     unpacked = several("UNPACK", [x], [F32], options("Unpack", num=1))[0]
-    for output in [squeezed, unpacked]:
+    for output in [dropped, unpacked]:
         with pytest.raises(RefusalError, match=r"axis 0 of \[2, 3\]"):
             run(Function([x], [output]), tmp_path, counting(2, 3))
 
@@ -56,6 +56,18 @@ def test_a_shape_is_never_frozen(tmp_path):
     size = op("SLICE", shape(x), constant([1]), constant([2]))
     model = Function([x], [op("RESIZE_BILINEAR", x, add(size, size), using=options("ResizeBilinear"))])
     assert run(model, tmp_path, counting(1, 12, 12, 1)).shape == (1, 24, 24, 1)
+
+
+def test_what_was_assumed_of_a_rank_or_a_shape_is_checked(tmp_path):
+    x = data((1, 1))
+    rank = Function([x], [op("RANK", squeezed(x), out=I32)]).free(0, 1)
+    assert run(rank, tmp_path, counting(1, 1)) == 0
+    with pytest.raises(RefusalError, match="read for the rank 0"):
+        run(rank, tmp_path, counting(2, 3))
+    by_axis = Function([x], [op("SUM", x, extent(x, 0), using=options("Reducer"))])
+    assert run(by_axis, tmp_path, counting(1, 3)).tolist() == [3]
+    with pytest.raises(RefusalError, match=r"read for \[1\] here, and cannot take \[2\]"):
+        run(by_axis, tmp_path, counting(2, 3))
 
 
 def test_an_endless_loop_meets_the_limit(tmp_path):

@@ -99,6 +99,16 @@ TEST_CASE("the models that are made to take all memory meet the limits") {
   CHECK_NOTHROW(run("one_weight_many_readers"));
 }
 
+TEST_CASE("the subgraphs of an execution meet the arena limit together") {
+  if (!have_shared()) return;
+  const Network network = compile(load_model(application("gru_while")), {cpu_backend()});
+  const TightLimits restorer(limits().tensor_elements);
+  limits().arena_bytes = 16'000;
+  Execution execution(network);
+  execution.input(0);
+  CHECK_THROWS_WITH(execution.run(), mentions("the loops and branches need"));
+}
+
 TEST_CASE("a residual that comes to broadcast gives the same result with and without passes") {
   if (!have_shared()) return;
   const auto result = [](bool optimize) {

@@ -20,14 +20,21 @@ using ShapeArithmetic =
              SelectParams, SliceParams, SplitterParams, StackParams, StridedSliceParams, SubParams,
              TileParams, TransposeParams>;
 
-/// The plain loops of those operators.
-inline const Backend& arithmetic_backend() {
-  static const auto loops = []<class... Params>(TypeList<Params...>) {
+template <class... Params>
+const Backend& plain_loops(TypeList<Params...> /*operators*/) {
+  static const auto loops = [] {
     Registry<Reference> registry;
     (registry.add<Params>(), ...);
     return backend(Reference{}, std::move(registry));
-  }(ShapeArithmetic{});
+  }();
   return *loops;
+}
+
+inline const Backend& arithmetic_backend() { return plain_loops(ShapeArithmetic{}); }
+
+/// For the constants that a file stores in a narrower type.
+inline const Backend& conversion_backend() {
+  return plain_loops(TypeList<DequantizeParams, QuantizeParams>{});
 }
 
 /// Whether a layer is such arithmetic on constants alone.

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "weft/core/limits.hpp"
 #include "weft/core/tensor_view.hpp"
 #include "weft/detail/operator/definition.hpp"
 #include "weft/graph/layer.hpp"
@@ -18,15 +20,37 @@ namespace weft::inline v1::detail {
 struct Schedule;
 struct ControlParams;
 
+/// What the subgraphs of one execution have used, at any depth. Each alone might keep within the limits.
+class NestedUsage {
+ public:
+  void start_run() { turns_ = 0; }
+
+  void count_turn() {
+    require<ResourceError>(++turns_ <= limits().loop_turns, "the run is past the limit of ",
+                           limits().loop_turns, " turns of loops and branches");
+  }
+
+  /// Comes before some memory, of which `held` bytes are counted already, grows to `wanted`.
+  void grow(std::size_t& held, std::size_t wanted) {
+    if (wanted <= held) return;
+    require<ResourceError>(bytes_ + wanted - held <= limits().arena_bytes, "the loops and branches need ",
+                           bytes_ + wanted - held, " bytes, past the arena limit of ", limits().arena_bytes);
+    bytes_ += wanted - std::exchange(held, wanted);
+  }
+
+ private:
+  std::uint64_t turns_ = 0;
+  std::uint64_t bytes_ = 0;
+};
+
 /// Runs the subgraphs of one If or While for one execution, and owns their plans and memory.
 class ControlRunner {
  public:
   using Schedules = std::span<const std::shared_ptr<const Schedule>>;
 
   virtual ~ControlRunner() = default;
-  /// The results are in the runner's memory until it runs again. `turns` counts against
-  /// `limits().loop_turns`.
-  virtual std::span<const AnyConstView> run(std::span<const AnyConstView> inputs, std::uint64_t& turns) = 0;
+  /// The results are in the runner's memory until it runs again.
+  virtual std::span<const AnyConstView> run(std::span<const AnyConstView> inputs, NestedUsage& usage) = 0;
 };
 
 /// A layer that runs other graphs on host tensors. The shapes of its outputs are known only once it has run.

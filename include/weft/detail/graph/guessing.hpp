@@ -4,11 +4,13 @@
 #include <bit>
 
 #include "weft/graph/layer.hpp"
+#include "weft/ops/arg_min_max.hpp"
 #include "weft/ops/concat.hpp"
 #include "weft/ops/conv2d.hpp"
 #include "weft/ops/conv3d.hpp"
 #include "weft/ops/depthwise_conv2d.hpp"
 #include "weft/ops/fully_connected.hpp"
+#include "weft/ops/reduce.hpp"
 #include "weft/ops/reshape.hpp"
 #include "weft/ops/stack.hpp"
 #include "weft/ops/strided_slice.hpp"
@@ -50,6 +52,10 @@ inline Shape guess_shape(const Operation& operation, const Operands& operands) {
     if (axis < 0 || axis >= shape.rank()) return shape;
     shape[axis] = 0;
     for (const TensorInfo& input : operands.inputs) shape[axis] += input.shape[axis];
+  } else if (operation.get_if<ArgMinMaxParams>()) {
+    shape = ones(shape.rank() - 1);
+  } else if (const auto* const reduce = operation.get_if<ReduceParams>(); reduce && !reduce->keep_dims) {
+    shape = ones(reduce->axes.empty() ? 0 : shape.rank() - static_cast<int>(reduce->axes.size()));
   } else if (operation.get_if<StackParams>()) {
     shape = ones(shape.rank() + 1);
   } else if (const auto* const dense = operation.get_if<FullyConnectedParams>(); dense && !dense->keep_dims) {

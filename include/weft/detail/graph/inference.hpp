@@ -62,6 +62,9 @@ class Inference {
     } catch (const InvalidArgument&) {
       if (!facts_.is_free) throw;
       return false;
+    } catch (const ResourceError&) {
+      if (!facts_.is_free) throw;
+      return false;
     }
 #else
     step();
@@ -116,7 +119,7 @@ class Inference {
       validator.check_setup(operands_.inputs.empty() ? outputs[0].type : operands_.inputs[0].type,
                             operands_.weights);
     };
-    if (layer_.is_sized()) {
+    if (layer_.is_sized() || has_computed_weights(graph_, layer_)) {
       follows_rule = follows_rule && attempt(check_setup);
     } else {
       check_setup();

@@ -18,6 +18,9 @@ struct ShapeParams {
   /// The host's loops for what is then computed from the value. Carrying them here spares other graphs their
   /// code.
   const Backend* arithmetic = nullptr;
+  /// Whether the layer is there for the error that its function may raise, and so stays though nothing reads
+  /// it.
+  bool is_check = false;
 };
 
 template <>

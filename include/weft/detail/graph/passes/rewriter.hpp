@@ -127,7 +127,8 @@ class Rewriter {
   }
 
   bool becomes_ghost(LayerId id) {
-    if (is_ghost(id) || !layer(id).operation || control_of(layer(id)) != nullptr) return false;
+    if (is_ghost(id) || !layer(id).operation || control_of(layer(id)) != nullptr || is_check(id))
+      return false;
     for (int slot = 0; slot < std::ssize(layer(id).outputs); ++slot) {
       if (element_readers({id, slot}, 1) > 0) return false;
     }
@@ -136,7 +137,13 @@ class Rewriter {
     return true;
   }
 
+  bool is_check(LayerId id) const {
+    const auto* const shape = layer(id).operation ? layer(id).operation->get_if<ShapeParams>() : nullptr;
+    return shape != nullptr && shape->is_check;
+  }
+
   bool is_unread(LayerId id) const {
+    if (is_check(id)) return false;
     for (int slot = 0; slot < std::ssize(layer(id).outputs); ++slot) {
       if (!graph_.readers({id, slot}).empty()) return false;
     }

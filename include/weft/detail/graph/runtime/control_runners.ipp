@@ -21,22 +21,17 @@ inline bool holds(const AnyConstView& condition) {
   return *data_as<bool>(condition);
 }
 
-inline void count_turn(std::uint64_t& turns) {
-  require<ResourceError>(++turns <= limits().loop_turns, "the run is past the limit of ", limits().loop_turns,
-                         " turns of loops and branches");
-}
-
 class IfRunner final : public ControlRunner {
  public:
   IfRunner(const ControlParams& params, Schedules graphs)
       : branches_{Executor(graphs[0]), Executor(graphs[1])}, results_(params.outputs.size()) {}
 
-  std::span<const AnyConstView> run(std::span<const AnyConstView> inputs, std::uint64_t& turns) override {
-    count_turn(turns);
+  std::span<const AnyConstView> run(std::span<const AnyConstView> inputs, NestedUsage& usage) override {
+    usage.count_turn();
     Executor& branch = branches_[holds(inputs[0]) ? 0 : 1];
     for (std::size_t input = 1; input < inputs.size(); ++input)
       branch.bind_input(input - 1, as_stored(inputs[input]));
-    branch.run_nested(turns);
+    branch.run_nested(usage);
     for (std::size_t output = 0; output < results_.size(); ++output) results_[output] = branch.output(output);
     return results_;
   }
@@ -54,19 +49,20 @@ class WhileRunner final : public ControlRunner {
         condition_(graphs[0]),
         body_(graphs[1]),
         buffers_(carried_.size()),
+        counted_(carried_.size()),
         state_(carried_.size()) {}
 
-  std::span<const AnyConstView> run(std::span<const AnyConstView> inputs, std::uint64_t& turns) override {
+  std::span<const AnyConstView> run(std::span<const AnyConstView> inputs, NestedUsage& usage) override {
     for (std::size_t input = 0; input < inputs.size(); ++input) bind(input, inputs[input]);
     for (std::size_t index = 0; index < carried_.size(); ++index) {
-      store(index, inputs[carried_[index]]);
+      store(index, inputs[carried_[index]], usage);
       bind(carried_[index], state_[index]);
     }
-    for (condition_.run_nested(turns); holds(condition_.output(0)); condition_.run_nested(turns)) {
-      count_turn(turns);
-      body_.run_nested(turns);
+    for (condition_.run_nested(usage); holds(condition_.output(0)); condition_.run_nested(usage)) {
+      usage.count_turn();
+      body_.run_nested(usage);
       for (std::size_t index = 0; index < carried_.size(); ++index) {
-        if (store(index, body_.output(index))) bind(carried_[index], state_[index]);
+        if (store(index, body_.output(index), usage)) bind(carried_[index], state_[index]);
       }
     }
     return state_;
@@ -79,10 +75,9 @@ class WhileRunner final : public ControlRunner {
   }
 
   /// Returns whether the carried value has a new shape or place.
-  bool store(std::size_t index, const AnyConstView& value) {
+  bool store(std::size_t index, const AnyConstView& value, NestedUsage& usage) {
     const std::size_t bytes = value.info().bytes();
-    require<ResourceError>(bytes <= limits().arena_bytes, "a loop carries ", bytes,
-                           " bytes, past the arena limit of ", limits().arena_bytes);
+    usage.grow(counted_[index], bytes);
     void* const memory = buffers_[index].reserve(heap_, bytes);
     if (bytes > 0) std::memcpy(memory, value.data(), bytes);
     if (state_[index].data() == memory && state_[index].shape() == value.shape()) return false;
@@ -95,6 +90,7 @@ class WhileRunner final : public ControlRunner {
   Executor condition_;
   Executor body_;
   std::vector<Storage> buffers_;
+  std::vector<std::size_t> counted_;
   std::vector<AnyConstView> state_;
 };
 

@@ -83,13 +83,14 @@ class Executor {
 
   void run() { run(nullptr); }
 
-  /// Runs a subgraph, whose turns count with those of the run that it is part of.
-  void run_nested(std::uint64_t& turns) {
+  /// Runs a subgraph, as part of another execution.
+  void run_nested(NestedUsage& usage) {
+    frame_.count_against(usage);
     has_results_ = false;
     take_inputs();
     for (std::size_t stage = 0; stage < schedule().stages.size(); ++stage) {
       ready(stage);
-      frame_.run(stage, turns);
+      frame_.run(stage, usage);
     }
     give_outputs();
   }
@@ -270,18 +271,18 @@ class Executor {
       take_inputs();
     }
     const bool is_observed = times != nullptr || debug_ || is_recording();
-    std::uint64_t turns = 0;
+    usage_.start_run();
     for (std::size_t stage = 0; stage < schedule().stages.size(); ++stage) {
       ready(stage);
-      if (!is_observed) frame_.run(stage, turns);
+      if (!is_observed) frame_.run(stage, usage_);
       for (std::size_t step = 0; is_observed && step < schedule().stages[stage].steps.size(); ++step)
-        run_observed(frame_.plan(stage), step, turns, times);
+        run_observed(frame_.plan(stage), step, times);
     }
     const Span results(SpanLayer::runtime, SpanPhase::results, "outputs");
     give_outputs();
   }
 
-  void run_observed(const BoundPlan& plan, std::size_t position, std::uint64_t& turns, LayerTimes* times) {
+  void run_observed(const BoundPlan& plan, std::size_t position, LayerTimes* times) {
     if (!has_row(plan.stage(), plan.memory(), position)) return;
     const Step& step = plan.stage().steps[position];
     const auto run_step = [&] {
@@ -290,7 +291,8 @@ class Executor {
       const Span span(step.kind == Step::Kind::operation ? span_layer(*step.backend) : SpanLayer::runtime,
                       computes ? SpanPhase::compute : SpanPhase::io,
                       computes ? step.layer->type_name() : "copy");
-      step.kind == Step::Kind::control ? frame_.run_control(plan, step, turns) : plan.kernel(position)->run();
+      step.kind == Step::Kind::control ? frame_.run_control(plan, step, usage_)
+                                       : plan.kernel(position)->run();
     };
     times != nullptr ? times->time(plan, position, run_step) : run_step();
     for (int slot = 0; debug_ && step.is_layer() && slot < std::ssize(step.outputs); ++slot)
@@ -305,6 +307,7 @@ class Executor {
   std::vector<Variable> variables_;
   LocationIndex bound_outputs_;
   LocationIndex output_buffers_;
+  NestedUsage usage_;
   DebugCallback debug_;
   /// Whether the first stage has a plan for the inputs' shapes.
   bool planned_ = false;

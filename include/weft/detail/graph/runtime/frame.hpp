@@ -53,37 +53,45 @@ class Frame {
   /// gives.
   void enter(std::size_t stage, FunctionRef<void()> before_planning) {
     const BoundPlan& plan = caches_[stage].select(slots_, shared_.arenas, before_planning);
+    if (stage == 0) arena_bytes_ = own_bytes_ = 0;
+    arena_bytes_ = std::max(arena_bytes_, plan.memory().arena_bytes());
+    charge(usage_ != nullptr ? plan.scratch_bytes() + plan.value_bytes() : 0);
     for (std::size_t space = 0; space < shared_.arenas.size(); ++space) {
       const MemoryPlan::Arena& arena = plan.memory().arenas[space];
       if (arena.blocks > 0) reserve(shared_.arenas[space], space, arena.bytes);
     }
     if (plan.scratch_bytes() > 0) reserve(shared_.scratch, host_space, plan.scratch_bytes());
-    if (stage == 0) arena_bytes_ = own_bytes_ = 0;
-    arena_bytes_ = std::max(arena_bytes_, plan.memory().arena_bytes());
+
     for (const int tensor : plan.stage().leaving) publish(plan, tensor);
   }
 
   /// Counts memory beside the arenas against the limit, before it is taken.
-  void charge(std::size_t bytes) { check_arena_limit(arena_bytes_ + (own_bytes_ += bytes)); }
+  void charge(std::size_t bytes) {
+    check_arena_limit(arena_bytes_ + (own_bytes_ += bytes));
+    if (usage_ != nullptr) usage_->grow(counted_bytes_, arena_bytes_ + own_bytes_);
+  }
+
+  /// For the frame of a subgraph.
+  void count_against(NestedUsage& usage) { usage_ = &usage; }
 
   void bind(std::size_t stage) { caches_[stage].current().bind(shared_, slots_); }
 
-  void run(std::size_t stage, std::uint64_t& turns) {
+  void run(std::size_t stage, NestedUsage& usage) {
     const BoundPlan& current = plan(stage);
     for (LayerKernel* const kernel : current.running_kernels()) kernel->run();
     const std::vector<Step>& steps = current.stage().steps;
     std::size_t first = steps.size();
     while (first > 0 && steps[first - 1].kind == Step::Kind::control) --first;
-    for (; first < steps.size(); ++first) run_control(current, steps[first], turns);
+    for (; first < steps.size(); ++first) run_control(current, steps[first], usage);
   }
 
-  void run_control(const BoundPlan& plan, const Step& step, std::uint64_t& turns) {
+  void run_control(const BoundPlan& plan, const Step& step, NestedUsage& usage) {
     std::unique_ptr<ControlRunner>& runner = runners_[&step];
     const ControlParams& params = *control_of(*step.layer);
     if (!runner) runner = params.start(params, step.subgraphs);
     operands_.clear();
     for (const int input : step.inputs) operands_.emplace_back(plan.handle(input).host_view());
-    for (std::size_t index = 0; const AnyConstView& result : runner->run(operands_, turns)) {
+    for (std::size_t index = 0; const AnyConstView& result : runner->run(operands_, usage)) {
       const int slot = plan.stage().tensors[step.outputs[index++]].slot;
       reshape(slot, result.shape());
       move(slot, const_cast<void*>(result.data()));
@@ -121,6 +129,8 @@ class Frame {
   std::vector<PlanCache> caches_;
   std::size_t arena_bytes_ = 0;
   std::size_t own_bytes_ = 0;
+  NestedUsage* usage_ = nullptr;
+  std::size_t counted_bytes_ = 0;
   /// By slot.
   std::vector<Location> slots_;
   std::vector<Storage> carried_;

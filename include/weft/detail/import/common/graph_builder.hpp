@@ -1,7 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -75,8 +78,10 @@ class GraphBuilder {
   }
 
   Value shape_of(Value value, DataType type = DataType::int32) {
-    if (!has_fixed_shape(value)) return weft::shape_of(graph_, value, type);
-    return graph_.constant(shape_tensor(graph_.info(value).shape, type));
+    if (is_fixed(value) && !is_free(value))
+      return graph_.constant(shape_tensor(graph_.info(value).shape, type));
+    const Value shape = weft::shape_of(graph_, value, type);
+    return has_fixed_shape(value) ? assume_value(shape) : shape;
   }
 
   /// The same stored integers with another meaning.
@@ -87,14 +92,55 @@ class GraphBuilder {
                : add(CastParams{}, {value}, name, {{info.type, quantization}})[0];
   }
 
-  /// A value as a constant, if it is one or a single step of arithmetic from some. Otherwise `Value{}`.
-  Value as_constant(Value value) {
+  /// A value's rank, for a converter whose layers hold only for that. A run in which it is another is
+  /// refused.
+  int assume_rank(Value value) {
+    const int rank = graph_.info(value).shape.rank();
+    if (is_fixed(value) && !is_free(value)) return rank;
+    add_check({value}, [rank](const Sizes& sizes) {
+      require(sizes.inputs[0].shape.rank() == rank, "the model was read for the rank ", rank,
+              " here, and cannot take another");
+    });
+    return rank;
+  }
+
+  /// A value as a constant, for a converter that can take nothing else. It is `Value{}` if that depends on
+  /// data.
+  Value as_constant(Value value, int steps_left = 8) {
     if (is_constant(value)) return value;
-    const Layer& layer = graph_.layer(value.layer);
-    if (!reads_only_constants(value) || !arithmetic_backend().supports(signature_of(graph_, layer)))
-      return {};
+    const Layer layer = graph_.layer(value.layer);
+    if (layer.facts.is_planned() && !layer.facts.is_guessed) return assume_value(value);
+    if (!is_fixed(value) || layer.is_sized() || steps_left == 0) return {};
+    const LayerSignature signature = signature_of(graph_, layer);
+    const Backend& loops =
+        conversion_backend().supports(signature) ? conversion_backend() : arithmetic_backend();
+    if (!loops.supports(signature)) return {};
+    for (const Value input : layer.inputs) {
+      if (!input || !known_constants_.try_emplace({input.layer, input.slot}).second) continue;
+      known_constants_[{input.layer, input.slot}] = as_constant(input, steps_left - 1);
+    }
+    std::vector<AnyConstView> inputs;
+    for (const Value input : layer.inputs) {
+      const Value constant = input ? known_constants_.at({input.layer, input.slot}) : input;
+      if (!constant) return {};
+      inputs.push_back(graph_.layer(constant.layer).view());
+    }
     for (const TensorInfo& output : layer.outputs) budget_.charge(output.bytes());
-    return evaluate(graph_, value.layer, arithmetic_backend())[value.slot];
+    return graph_.constant(std::move(evaluate(signature, inputs, {}, loops)[value.slot]), layer.name);
+  }
+
+  /// The first element of a list, where the file spells that as a constant even if it computes the others.
+  std::optional<Index> constant_front(Value list) const {
+    for (int steps_left = 8; steps_left > 0 && !is_constant(list); --steps_left) {
+      const Layer& layer = graph_.layer(list.layer);
+      if (!layer.get_if<ConcatParams>() && !layer.get_if<StackParams>() && !layer.get_if<CastParams>()) break;
+      list = layer.inputs[0];
+    }
+    const TensorInfo& info = graph_.info(list);
+    if (!is_constant(list) || info.shape.size() == 0 || info.shape.size() > longest_sizes ||
+        is_float(info.type))
+      return std::nullopt;
+    return centered_values<Index>(graph_.layer(list.layer).view()).front();
   }
 
   /// Whether `copy_from` takes a value.
@@ -119,6 +165,30 @@ class GraphBuilder {
   }
 
  private:
+  /// Adds a layer that calls `check` whenever a run is planned. It reads a tensor and then any sizes.
+  void add_check(const std::vector<Value>& inputs, const std::function<void(const Sizes&)>& check) {
+    const ShapeParams params{AnyTensor(TensorInfo{DataType::int32}), true, &arithmetic_backend(), true};
+    const auto set = [check](ShapeParams& /*params*/, const Sizes& sizes) { check(sizes); };
+    graph_.add_layer(with_sizes(params, static_cast<int>(inputs.size()) - 1, set), inputs,
+                     graph_.layer(inputs[0].layer).name, {{DataType::int32}});
+  }
+
+  /// A planned value as the constant that it is at the example shapes. A run in which it is another is
+  /// refused.
+  Value assume_value(Value value) {
+    const auto example =
+        std::make_shared<const AnyTensor>((*graph_.layer(value.layer).facts.values)[value.slot]);
+    add_check({value, value}, [example](const Sizes& sizes) {
+      const AnyConstView& found = sizes.values[0];
+      const bool is_same =
+          found.shape() == example->shape() &&
+          std::equal(data_as(found), data_as(found) + found.info().bytes(), data_as(example->view()));
+      require(is_same, "the model was read for ", real_values(*example), " here, and cannot take ",
+              real_values(found));
+    });
+    return graph_.constant(example->view(), example);
+  }
+
   bool reads_only_constants(Value value) const {
     const std::vector<Value>& inputs = graph_.layer(value.layer).inputs;
     return is_fixed(value) && std::all_of(inputs.begin(), inputs.end(),
@@ -148,6 +218,8 @@ class GraphBuilder {
   WeightBudget& budget_;
   Graph graph_;
   std::set<LayerId> fixed_operations_;
+  /// What `as_constant` has made of the values that others were computed from.
+  std::map<std::pair<LayerId, int>, Value> known_constants_;
 };
 
 }  // namespace weft::inline v1::detail

@@ -59,7 +59,7 @@ inline void convert_complex_expand_dims(const Node& node) {
 inline void convert_complex_squeeze(const Node& node) {
   constexpr Field<Ints> squeezed_axes{0};
   Value pairs = checked_operand(node, true, true);
-  const Shape shape = node.shape(0);
+  const Shape shape = node.shape(0, node.rank(0));
   std::set<int> named;
   for (const int axis : node.option(squeezed_axes)) named.insert(node.axis(axis, shape.rank() - 1));
   for (int axis = shape.rank() - 2; axis >= 0; --axis) {

@@ -29,7 +29,7 @@ inline Value as_real(const Node& node, Value value) {
 
 /// Inserts an axis of length 1. A last one takes no copy.
 inline Value with_new_axis(const Node& node, Value value, int axis) {
-  const int rank = node.graph().info(value).shape.rank();
+  const int rank = node.builder().assume_rank(value);
   if (node.axis(axis, rank + 1) < rank) return node.add(StackParams{axis}, {value});
   ReshapeParams longer{Ints(rank, ReshapeParams::keep)};
   longer.shape.push_back(1);

@@ -75,11 +75,27 @@ inline void emit_weighted(const Node& node, Operation operation, const WeightedS
             with_size({widened_input(node, slots.input), weights, flat_bias(node, slots.bias)}));
 }
 
-/// How often `part` channels go into `whole`. Where the input's channels are only an example, that is taken
-/// to be once.
+/// The channels of an image. Nothing if its example may have others than the real one, and the file does not
+/// say.
+inline std::optional<Index> known_channels(const Node& node) {
+  const Index example = node.shape(0, 4).back();
+  Value source = node.stored_input(0);
+  if (!node.builder().is_free(source)) return example;
+  const Shape declared = node.file_input(0).info.shape;
+  const std::vector<int> free_axes = node.translation().subgraph().free_axes(node.file_operator().inputs[0]);
+  if (declared.rank() == 4 && (free_axes.empty() || free_axes.back() < 3)) return declared.back();
+  // A filter sets the channels, and elementwise layers pass them on.
+  for (int steps_left = 8; steps_left > 0; --steps_left) {
+    const Layer& layer = node.graph().layer(source.layer);
+    if (layer.first_weight() < layer.first_size()) return example;
+    if (!layer.operation || is_reshape(layer) || !Validator(*layer.operation).rules().in_place) break;
+    source = layer.inputs[0];
+  }
+  return std::nullopt;
+}
+
+/// How often `part` channels go into `whole`.
 inline int channel_ratio(const Node& node, Index whole, Index part) {
-  if (node.builder().is_free(node.stored_input(0)) && (part == 0 || whole == 0 || whole % part != 0))
-    return 1;
   node.check(part > 0 && whole % part == 0, "the input ", node.shape(0), " and the weights ", node.shape(1),
              " differ in channels");
   return Node::saturated(whole / part);
@@ -89,27 +105,33 @@ inline void convert_conv_2d(const Node& node) {
   constexpr Field<FusedActivation> activation{3};
   constexpr Dilation dilation_width{4};
   constexpr Dilation dilation_height{5};
-  emit_weighted(node,
-                Conv2dParams{.strides = window_strides(node),
-                             .dilations = {node.option(dilation_height), node.option(dilation_width)},
-                             .padding = node.padding(WindowFields::padding),
-                             .groups = channel_ratio(node, node.shape(0, 4).back(), node.shape(1, 4).back()),
-                             .activation = node.activation(activation)});
+  const Index per_group = node.shape(1, 4).back();
+  const std::optional<Index> channels =
+      node.builder().is_free(node.stored_input(1)) ? std::nullopt : known_channels(node);
+  emit_weighted(node, Conv2dParams{.strides = window_strides(node),
+                                   .dilations = {node.option(dilation_height), node.option(dilation_width)},
+                                   .padding = node.padding(WindowFields::padding),
+                                   .groups = channels ? channel_ratio(node, *channels, per_group) : 1,
+                                   .activation = node.activation(activation)});
 }
 
-/// The depth multiplier comes from the shapes, because files often leave the option at 0.
+/// The depth multiplier comes from the shapes where it can, because files often leave the option at 0.
 inline void convert_depthwise_conv_2d(const Node& node) {
   constexpr Field<FusedActivation> activation{4};
   constexpr Dilation dilation_width{5};
   constexpr Dilation dilation_height{6};
-  emit_weighted(node,
-                DepthwiseConv2dParams{
-                    .strides = window_strides(node),
-                    .dilations = {node.option(dilation_height), node.option(dilation_width)},
-                    .padding = node.padding(WindowFields::padding),
-                    .depth_multiplier = channel_ratio(node, node.shape(1, 4).back(), node.shape(0, 4).back()),
-                    .activation = node.activation(activation)},
-                {.output_axis = 3});
+  constexpr Field<std::int32_t> multiplier{3};
+  const Index outputs = node.shape(1, 4).back();
+  const std::optional<Index> channels = known_channels(node);
+  emit_weighted(
+      node,
+      DepthwiseConv2dParams{.strides = window_strides(node),
+                            .dilations = {node.option(dilation_height), node.option(dilation_width)},
+                            .padding = node.padding(WindowFields::padding),
+                            .depth_multiplier = channels ? channel_ratio(node, outputs, *channels)
+                                                         : std::max(node.option(multiplier), 1),
+                            .activation = node.activation(activation)},
+      {.output_axis = 3});
 }
 
 inline void convert_conv_3d(const Node& node) {
@@ -176,13 +198,18 @@ inline Value real_product(const Node& node, const BatchMatMulParams& params, Val
 inline void emit_computed_product(const Node& node, const FullyConnectedParams& params) {
   constexpr BatchMatMulParams product{.transpose_right = true};
   const Shape weights = node.shape(1, 2);
-  node.check(!node.has_input(2) || node.shape(2).size() == weights[0], "the bias does not suit the weights ",
-             weights);
-  const bool is_one_row = params.keep_dims && node.shape(0).rank() == 1;
+  node.check(!node.has_input(2) || node.builder().is_free(node.stored_input(1)) ||
+                 node.shape(2).size() == weights[0],
+             "the bias does not suit the weights ", weights);
+  const bool is_one_row = params.keep_dims && node.shape(0).rank() == 1 && node.rank(0) == 1;
   Value rows = node.input(0);
-  if (!params.keep_dims || is_one_row)
-    rows =
-        node.add(ReshapeParams{{is_one_row ? 1 : ReshapeParams::infer, Node::saturated(weights[1])}}, {rows});
+  if (!params.keep_dims || is_one_row) {
+    const auto set = [](ReshapeParams& rows_of, const Sizes& sizes) {
+      rows_of.shape[1] = sizes.integers(0, 2)[1];
+    };
+    const ReshapeParams start{{is_one_row ? 1 : ReshapeParams::infer, 1}};
+    rows = node.add(from_values(start, 1, set), {rows, node.builder().shape_of(node.stored_input(1))});
+  }
   const auto shaped = [&](Value result) {
     return is_one_row ? node.add(ReshapeParams{{ReshapeParams::infer}}, {result}) : result;
   };

@@ -123,7 +123,7 @@ inline void convert_select_v2(const Node& node) { node.emit(SelectParams{}, sele
 /// Unlike that of SELECT_V2, a condition of rank 1 lies along the first axis.
 inline void convert_select(const Node& node) {
   std::vector<Value> inputs = selection_inputs(node);
-  if (const int rank = node.shape(1).rank(); rank > 1 && node.shape(0).rank() == 1) {
+  if (const int rank = node.rank(1); node.rank(0) == 1 && rank > 1) {
     ReshapeParams column{std::vector<int>(rank, 1)};
     column.shape.front() = ReshapeParams::keep;
     inputs.front() = node.add(column, {inputs.front()});

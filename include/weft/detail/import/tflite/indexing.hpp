@@ -35,7 +35,7 @@ inline void convert_one_hot(const Node& node) {
   const TensorInfo indices = node.info(0);
   node.check(indices.type == DataType::int32 || indices.type == DataType::int64, "the indices are ", indices,
              ", expected integers");
-  const int rank = indices.shape.rank() + 1;
+  const int rank = node.rank(0) + 1;
   const int axis = node.axis(node.option(new_axis), rank);
   const Value classes = counting(node, node.input(1), rank - axis, indices.type);
   const Value column = with_new_axis(node, as_plain(node, node.input(0), indices.type), axis);

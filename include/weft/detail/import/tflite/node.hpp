@@ -133,6 +133,9 @@ class Node {
     return graph().constant(AnyConstView(stored.data.get(), signed_info), stored.data, stored.name);
   }
 
+  /// The rank of an input, for a converter whose layers hold only for that.
+  int rank(int slot) const { return builder().assume_rank(stored_input(slot)); }
+
   /// The shape of an input that must have this rank.
   Shape shape(int slot, int rank) const {
     const Shape found = shape(slot);
@@ -171,9 +174,10 @@ class Node {
   }
 
   AnyConstView constant(int slot) const {
-    check<Unsupported>(is_constant(slot), "input ", slot,
+    const Value value = builder().as_constant(scaled_input(slot));
+    check<Unsupported>(static_cast<bool>(value), "input ", slot,
                        " is computed as the model runs, expected a constant");
-    return graph().layer(scaled_input(slot).layer).view();
+    return graph().layer(value.layer).view();
   }
 
   /// A constant list of dimensions, axes or bounds. An int64 is saturated, since it can only mean "the end".

@@ -21,16 +21,23 @@ constexpr ReduceKind kind_for(ReduceKind kind, DataType type) {
 template <ReduceKind kind>
 void convert_reduce(const Node& node) {
   constexpr Field<bool> keep_dims{0};
-  const std::vector<int> axes = node.shape(0).rank() == 0 ? std::vector<int>{} : node.integers(1);
+  const std::vector<int> axes = node.integers(1);
   const Value input = node.input(0);
+  const bool may_be_scalar = node.shape(0).rank() == 0;
+  const auto emit = [&]<class Params>(const Params& params) {
+    const auto set = [](Params& resolved, const Sizes& sizes) {
+      if (sizes.inputs[0].shape.rank() == 0) resolved.axes.clear();
+    };
+    node.emit(may_be_scalar ? with_sizes(params, 0, set) : Operation(params), {input});
+  };
   if (axes.empty() && node.graph().info(input).quantization == node.output_type().quantization) {
     node.set_outputs({input});
   } else if (axes.empty()) {
     node.emit(QuantizeParams{}, {input});
   } else if constexpr (kind == ReduceKind::mean) {
-    node.emit(MeanParams{axes, node.option(keep_dims)}, {input});
+    emit(MeanParams{axes, node.option(keep_dims)});
   } else {
-    node.emit(ReduceParams{kind_for(kind, node.info(0).type), axes, node.option(keep_dims)}, {input});
+    emit(ReduceParams{kind_for(kind, node.info(0).type), axes, node.option(keep_dims)});
   }
 }
 

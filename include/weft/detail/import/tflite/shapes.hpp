@@ -13,12 +13,6 @@
 
 namespace weft::inline v1::detail::tflite {
 
-/// Files fix the batch that they were exported with, unless they mark it as free. So that such a model can
-/// take another batch, a first dimension that a reshape leaves as it is follows the input.
-inline void follow_batch(std::vector<int>& target, std::optional<Index> batch_in_file) {
-  if (!target.empty() && target.front() == batch_in_file) target.front() = ReshapeParams::keep;
-}
-
 inline std::vector<int> checked_target(std::vector<int> target) {
   const auto is_valid = [](int extent) { return extent >= ReshapeParams::infer; };
   require(std::all_of(target.begin(), target.end(), is_valid), "the new shape is ", target,
@@ -26,20 +20,24 @@ inline std::vector<int> checked_target(std::vector<int> target) {
   return target;
 }
 
-/// Reshapes input 0 to a list, as the output. Behind a free dimension the first dimension may change for
-/// other reasons than the batch, so there it follows only in step with the batch of an input that has been
-/// resized against the file.
+/// Reshapes input 0 to a list, as the output.
+///
+/// Files fix the batch that they were exported with, unless they mark it as free. So that such a model can
+/// take another batch, a first dimension that the file spells out, and that the reshape leaves as it is,
+/// follows the input. Behind a free dimension it may change for other reasons, so there it follows only in
+/// step with the batch of a resized input.
 inline void emit_reshape(const Node& node, Value target) {
   const Value input = node.input(0);
   const Shape shape = node.shape(0);
-  const std::optional<Index> first = shape.rank() > 0 ? std::optional(shape[0]) : std::nullopt;
+  const std::optional<Index> first = node.builder().constant_front(target);
   const ReshapeParams start = reshape_to_rank(node.graph().info(target).shape.size());
   const Value batch_input = node.translation().target().batch_input;
   const bool is_free = node.builder().is_free(input) || node.builder().is_free(target);
-  if (!is_free || !batch_input) {
-    const auto set = [follows = !is_free, first](ReshapeParams& params, const Sizes& sizes) {
+  if (!is_free || !batch_input || first.value_or(-1) < 0) {
+    const bool follows = !is_free && shape.rank() > 0 && first == shape[0];
+    const auto set = [follows](ReshapeParams& params, const Sizes& sizes) {
       params.shape = checked_target(sizes.integers(0));
-      if (follows) follow_batch(params.shape, first);
+      if (follows) params.shape.at(0) = ReshapeParams::keep;
     };
     return node.emit_copy(from_values(start, 1, set), {input, target});
   }
@@ -95,7 +93,7 @@ inline void convert_shape(const Node& node) {
 
 inline void convert_rank(const Node& node) {
   AnyTensor rank(TensorInfo{size_type(node)});
-  store_integer(rank, 0, node.shape(0).rank());
+  store_integer(rank, 0, node.rank(0));
   node.set_outputs({node.graph().constant(std::move(rank), node.name())});
 }
 
@@ -114,7 +112,7 @@ inline void emit_broadcast(const Node& node, int slot, int target_slot) {
   const Shape shape = node.shape(slot);
   const Index rank = node.shape(target_slot).size();
   const bool keeps_batch = rank > 0 && shape.rank() == rank && !node.builder().is_free(input) &&
-                           node.is_constant(target_slot) && node.integers(target_slot)[0] == shape[0];
+                           node.builder().constant_front(node.input(target_slot)) == shape[0];
   node.emit_copy(broadcast_to(keeps_batch),
                  {node.add(align_to_rank(rank), {input}), node.input(target_slot)});
 }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "weft/detail/import/common/shape_operations.hpp"
 #include "weft/detail/import/tflite/node.hpp"
 #include "weft/detail/import/tflite/requantization.hpp"
 #include "weft/detail/import/tflite/shapes.hpp"
@@ -38,15 +39,17 @@ inline void convert_strided_slice(const Node& node) {
 }
 
 inline void convert_reverse(const Node& node) {
-  const int rank = node.shape(0).rank();
-  const std::uint32_t every_axis = (1U << rank) - 1;
-  StridedSliceParams params{.begin = Ints(rank),
-                            .end = Ints(rank),
-                            .strides = Ints(rank, 1),
-                            .begin_mask = every_axis,
-                            .end_mask = every_axis};
-  for (const int axis : node.integers(1)) params.strides[node.axis(axis, rank)] = -1;
-  node.emit_copy(params, {node.input(0)});
+  const auto set = [](StridedSliceParams& params, const Sizes& sizes) {
+    const int rank = sizes.inputs[0].shape.rank();
+    const std::uint32_t every_axis = (1U << rank) - 1;
+    params = {.begin = Ints(rank),
+              .end = Ints(rank),
+              .strides = Ints(rank, 1),
+              .begin_mask = every_axis,
+              .end_mask = every_axis};
+    for (const int axis : sizes.integers(0)) params.strides[Checker{"Reverse"}.axis(axis, rank)] = -1;
+  };
+  node.emit_copy(with_sizes(StridedSliceParams{}, 1, set), {node.input(0), node.input(1)});
 }
 
 /// The first option of the builtins that split a tensor.
@@ -69,7 +72,7 @@ inline void convert_split_v(const Node& node) {
 inline void convert_unpack(const Node& node) {
   constexpr Field<std::int32_t> unpacked_axis{1};
   const int rank = node.shape(0).rank();
-  const int axis = node.axis(node.option(unpacked_axis), rank);
+  const int axis = node.option(unpacked_axis);
   const int count = node.output_count();
   node.check_count(part_count, count);
   std::vector<Value> parts{node.input(0)};

@@ -28,8 +28,14 @@ struct Import {
   /// Converts each operator of a subgraph. The converters of control flow call it in turn.
   void (*convert_operators)(Translation&);
   WeightBudget budget{};
-  /// A subgraph's count again each time that it is used.
-  std::size_t operators = 0;
+  std::size_t layers = 0;
+
+  /// A subgraph counts again each time that it is used, so a small file cannot unfold into a huge model.
+  void count_layers(std::size_t more) {
+    layers += more;
+    require<ResourceError>(layers <= limits().layers, "the model unfolds to more layers than the limit of ",
+                           limits().layers);
+  }
 };
 
 /// A graph that subgraphs are converted into: the model's own, or that of a branch or a loop.
@@ -63,9 +69,7 @@ class Translation {
         values_(subgraph_.tensor_count()) {
     require<ResourceError>(depth <= limits().nesting, "the model's subgraphs are nested past the limit of ",
                            limits().nesting);
-    import.operators += subgraph_.operators().size();
-    require<ResourceError>(import.operators <= limits().layers,
-                           "the model unfolds to more operators than the limit of ", limits().layers);
+    import.count_layers(subgraph_.operators().size());
   }
 
   Import& import() const { return import_; }
