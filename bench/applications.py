@@ -42,9 +42,6 @@ APPLICATIONS = [
 def start_litert(application: Application, folder: Path) -> tuple[Callable[[], object], list[Path]]:
     """Returns a function that runs the model, and the files of the inputs that it was given."""
     interpreter = Interpreter(str(MODELS / f"{application.name}.tflite"), num_threads=1)
-    # The signature runner's Python would take longer than a small model, so its subgraph is called directly.
-    core = interpreter._interpreter
-    subgraph = core.GetSubgraphIndexFromSignature(application.signature) if application.signature else 0
     if application.signature:
         details = interpreter.get_signature_runner(application.signature).get_input_details().values()
         ports = sorted(details, key=lambda port: port["index"])
@@ -53,6 +50,9 @@ def start_litert(application: Application, folder: Path) -> tuple[Callable[[], o
     if application.shape:
         interpreter.resize_tensor_input(ports[0]["index"], application.shape)
         ports[0]["shape"] = application.shape
+    # The signature runner's Python would take longer than a small model, so its subgraph is called directly.
+    core = interpreter._interpreter
+    subgraph = core.GetSubgraphIndexFromSignature(application.signature) if application.signature else 0
     core.AllocateTensors(subgraph)
     files = []
     for position, port in enumerate(ports):

@@ -129,6 +129,19 @@ TEST_CASE("an Add that broadcasts is not fused") {
   CHECK(optimized(net, sum, {fusing_backend()}) == Names{"Conv2d", "Add"});
 }
 
+TEST_CASE("one positive factor is absorbed into a float softmax") {
+  const auto steps = [](DataType type, const Shape& factors, float low) {
+    Builder net{type};
+    const Value scaled = net.compute(MulParams{}, net.constant(factors, low, low + 0.5F), net.input({3, 5}));
+    return optimized(net, net.compute(SoftmaxParams{.beta = 2}, scaled));
+  };
+  CHECK(steps(DataType::float32, {1}, 0.25F) == Names{"Softmax"});
+  CHECK(steps(DataType::float32, {5}, 0.25F) == Names{"Mul", "Softmax"});
+  CHECK(steps(DataType::float32, {1, 1, 1}, 0.25F) == Names{"Mul", "Softmax"});
+  CHECK(steps(DataType::float32, {1}, -1) == Names{"Mul", "Softmax"});
+  CHECK(steps(DataType::int8, {1}, 0.25F) == Names{"Mul", "Softmax"});
+}
+
 TEST_CASE("permutations cancel or join") {
   Builder net;
   const Value moved = net.graph.add(TransposeParams{{0, 3, 1, 2}}, net.graph.add(relu, net.input(image)));

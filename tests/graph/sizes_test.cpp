@@ -183,6 +183,16 @@ TEST_CASE("a thousand lengths leave memory bounded, and each gets its own result
     if (size == 50) blocks_when_full = live_allocations();
   }
   CHECK(live_allocations() == blocks_when_full);
+
+  const auto run_a_few = [&] {
+    for (const int size : {60, 61, 62, 63}) {
+      execution.bind_input("x", TensorView<const float>(zeros.data(), {size}));
+      execution.run();
+    }
+  };
+  run_a_few();
+  run_a_few();
+  CHECK(count_allocations(run_a_few) == 0);
 }
 
 TEST_CASE("a variable starts as a constant, and returns to it") {

@@ -17,7 +17,7 @@ constexpr int readers = 20;
 
 /// Each of these adds a layer that reads the same constants as the last, and gives an image like its input.
 std::function<Value(Value)> shared_layer(Builder& net, const std::string& kind) {
-  constexpr std::int64_t channels = 64;
+  static constexpr std::int64_t channels = 64;
   const auto weighted = [&](const Operation& operation, const Shape& shape, bool has_own_bias) {
     const float reach = 1 / std::sqrt(static_cast<float>(shape.size() / channels));
     return [&net, operation, has_own_bias, filter = net.constant(shape, -reach, reach)](Value x) {

@@ -111,8 +111,12 @@ inline StageShapes example_shapes(const Stage& stage) {
   return shapes;
 }
 
-/// Puts the infos of some tensors, out of those of all, in a vector that is used again and again.
+/// The infos of some tensors, out of those of all. Unless they lie side by side there, they are copied to a
+/// vector that is used again and again.
 inline Infos select(Infos all, const std::vector<int>& tensors, std::vector<TensorInfo>& chosen) {
+  const auto is_gap = [](int tensor, int next) { return next != tensor + 1; };
+  if (!tensors.empty() && std::adjacent_find(tensors.begin(), tensors.end(), is_gap) == tensors.end())
+    return all.subspan(tensors[0], tensors.size());
   if (chosen.size() < tensors.size()) chosen.resize(tensors.size());
   for (std::size_t index = 0; index < tensors.size(); ++index) chosen[index] = all[tensors[index]];
   return Infos(chosen).first(tensors.size());
@@ -120,7 +124,7 @@ inline Infos select(Infos all, const std::vector<int>& tensors, std::vector<Tens
 
 inline std::vector<TensorInfo> select(Infos all, const std::vector<int>& tensors) {
   std::vector<TensorInfo> chosen;
-  select(all, tensors, chosen);
+  for (const int tensor : tensors) chosen.push_back(all[tensor]);
   return chosen;
 }
 

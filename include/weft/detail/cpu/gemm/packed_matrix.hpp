@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <span>
 #include <tuple>
+#include <type_traits>
 #include <vector>
 
 #include "weft/detail/core/buffer.hpp"
@@ -134,7 +136,18 @@ class PackedMatrix {
                         reinterpret_cast<std::byte*>(step));
           input += block;
         } else {
-          for (Index column = 0; column < columns; ++column)
+          Index column = 0;
+          if constexpr (Depth == 1 && std::is_same_v<Place, std::identity>) {
+            // Where the columns are contiguous, as in the right operand of a product, blocks of them are
+            // vectorised.
+            for (; filter.output_stride == 1 && column + block <= columns; column += block) {
+              std::array<To, block> values;
+              for (Index item = 0; item < block; ++item)
+                values[item] = static_cast<To>(weight(offset + column + item, column + item));
+              std::memcpy(step + column, values.data(), sizeof(values));
+            }
+          }
+          for (; column < columns; ++column)
             step[place(column) * Depth + within] =
                 static_cast<To>(weight(offset + column * filter.output_stride, column));
           ++input;

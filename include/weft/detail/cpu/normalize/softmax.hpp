@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <utility>
 
 #include "weft/detail/cpu/map/math.hpp"
 #include "weft/detail/cpu/normalize/lines.hpp"

@@ -31,11 +31,12 @@ class Placement {
         shapes_(shapes),
         parents_(stage.tensors.size()),
         lifetimes_(stage.tensors.size()),
+        bytes_(stage.tensors.size()),
         skipped_(stage.steps.size()) {
     const auto end = static_cast<int>(stage.steps.size());
     for (int tensor = 0; tensor < std::ssize(parents_); ++tensor) {
       parents_[tensor].block = tensor;
-      lifetimes_[tensor].bytes = info(tensor).bytes();
+      lifetimes_[tensor].bytes = bytes_[tensor] = info(tensor).bytes();
     }
     for (int position = 0; position < end; ++position) {
       const Step& step = stage.steps[position];
@@ -52,6 +53,8 @@ class Placement {
   const Stage& stage() const { return stage_; }
   Infos infos() const { return shapes_.infos; }
   const TensorInfo& info(int tensor) const { return shapes_.infos[tensor]; }
+
+  std::size_t bytes(int tensor) const { return bytes_[tensor]; }
 
   /// What a step computes. Null for one that only copies, or whose shapes are guessed.
   const Operation* operation(int step) const {
@@ -74,7 +77,9 @@ class Placement {
 
   /// Whether a tensor is the whole of a block that may move.
   bool is_movable(int tensor) const {
-    return role(tensor) == ScheduledTensor::Role::temporary && lifetime(tensor).bytes == info(tensor).bytes();
+    const int block = place(tensor).block;
+    return stage_.tensors[block].role == ScheduledTensor::Role::temporary &&
+           lifetimes_[block].bytes == bytes_[tensor];
   }
 
   /// Puts a movable tensor `offset` bytes into a tensor of another block.
@@ -95,6 +100,7 @@ class Placement {
   const StageShapes& shapes_;
   mutable std::vector<Place> parents_;
   std::vector<Lifetime> lifetimes_;
+  std::vector<std::size_t> bytes_;
   std::vector<char> skipped_;
 };
 

@@ -14,7 +14,8 @@ inline void run_in_place(Placement& placement, int position) {
   if (step.outputs.size() != 1 || !placement.is_movable(step.outputs[0])) return;
   const TensorInfo& output = placement.info(step.outputs[0]);
   const auto matches_output = [&](int tensor) {
-    return placement.info(tensor).shape == output.shape && placement.info(tensor).bytes() == output.bytes();
+    return placement.info(tensor).shape == output.shape &&
+           placement.bytes(tensor) == placement.bytes(step.outputs[0]);
   };
   for (const int input : step.inputs) {
     const auto is_safe = [&](int other) {

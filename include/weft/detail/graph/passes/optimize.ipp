@@ -2,6 +2,7 @@
 
 #include "weft/detail/graph/passes/absorb_batch_normalization.hpp"
 #include "weft/detail/graph/passes/absorb_padding.hpp"
+#include "weft/detail/graph/passes/absorb_softmax_scale.hpp"
 #include "weft/detail/graph/passes/cancel_conversions.hpp"
 #include "weft/detail/graph/passes/cancel_permutes.hpp"
 #include "weft/detail/graph/passes/chain_maps.hpp"
@@ -28,7 +29,7 @@ WEFT_BODY bool optimize(Graph& graph, const Backends& backends, const CompileOpt
   precompute_constants(rewriter);
   if (options.optimize) {
     rewriter.apply({cancel_conversions, cancel_permutes, dilate_convolution, absorb_padding,
-                    absorb_batch_normalization, fuse_activation});
+                    absorb_batch_normalization, absorb_softmax_scale, fuse_activation});
   }
   if (options.fp16) {
     convert_to_fp16(rewriter);

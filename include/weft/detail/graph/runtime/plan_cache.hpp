@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -32,6 +34,7 @@ class PlanCache {
     std::size_t tried = 0;
     for (; tried < entries_.size() && !entries_[current_].is_for(key_); ++tried)
       current_ = (current_ + 1) % entries_.size();
+    if (tried < entries_.size() && tried > 0) entries_[current_].has_recurred = true;
     if (tried == entries_.size()) {
       const Span span(SpanLayer::runtime, SpanPhase::compilation, "plan");
       before_planning();
@@ -46,6 +49,8 @@ class PlanCache {
     std::unique_ptr<BoundPlan> plan;
     std::optional<std::string> key{};
     std::uint64_t last_use = 0;
+    /// Whether its sizes have come back after others.
+    bool has_recurred = false;
 
     bool is_for(const std::string& wanted) const { return key == wanted; }
   };
@@ -78,18 +83,31 @@ class PlanCache {
            (count < most && count * stage_.steps.size() < most_steps && value_bytes < most_value_bytes);
   }
 
-  /// An entry whose planning failed has no key, and is the first to be used again.
-  void plan(std::span<const Location> slots, std::span<const Storage> arenas) {
+  /// Sizes that never come back would push out all those that do. So once the cache is full, new sizes take
+  /// the place of the last plan if that was new too, whose kernels are also still in the processor's cache.
+  /// Sizes that were dropped lately take that of the oldest plan.
+  std::size_t choose_entry(bool recurs) {
+    if (!entries_.empty() && !entries_[current_].key) return current_;
+    if (has_room()) {
+      entries_.push_back({std::make_unique<BoundPlan>(schedule_, stage_)});
+      return entries_.size() - 1;
+    }
+    if (!recurs && !entries_[current_].has_recurred) return current_;
     const auto is_older = [](const Entry& left, const Entry& right) {
       return left.last_use < right.last_use;
     };
-    current_ = std::min_element(entries_.begin(), entries_.end(), is_older) - entries_.begin();
-    if (entries_.empty() || (entries_[current_].key && has_room())) {
-      entries_.push_back({std::make_unique<BoundPlan>(schedule_, stage_)});
-      current_ = entries_.size() - 1;
-    }
+    return std::min_element(entries_.begin(), entries_.end(), is_older) - entries_.begin();
+  }
+
+  /// An entry whose planning fails is left without a key.
+  void plan(std::span<const Location> slots, std::span<const Storage> arenas) {
+    const std::hash<std::string> hash;
+    const bool recurs = std::find(dropped_.begin(), dropped_.end(), hash(key_)) != dropped_.end();
+    current_ = choose_entry(recurs);
     Entry& entry = entries_[current_];
+    if (entry.key) dropped_[drops_++ % dropped_.size()] = hash(*entry.key);
     entry.key.reset();
+    entry.has_recurred = recurs;
     entry.last_use = 0;
     entry.plan->unbind();
     entry.plan->infer(slots);
@@ -109,6 +127,9 @@ class PlanCache {
   std::size_t current_ = 0;
   std::uint64_t uses_ = 0;
   std::string key_;
+  /// The hashes of the keys that were dropped last.
+  std::array<std::size_t, 16> dropped_{};
+  std::size_t drops_ = 0;
 };
 
 }  // namespace weft::inline v1::detail
