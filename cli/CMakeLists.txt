@@ -16,8 +16,9 @@ target_include_directories(weft-image SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 if(WEFT_BUILD_COMMAND)
   find_package(CLI11 REQUIRED)
   add_executable(weft-cli main.cpp commands.cpp)
-  # The library does all the work, so optimising the command would only make it slow to build.
-  weft_configure_program(weft-cli -O0)
+  weft_configure_program(weft-cli -O1)
+  # Parsing one command line takes no time, and optimising the parser takes long.
+  set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
   set_target_properties(weft-cli PROPERTIES OUTPUT_NAME weft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_compile_definitions(weft-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
   target_link_libraries(weft-cli PRIVATE weft-image CLI11::CLI11)

@@ -103,7 +103,7 @@ TEST_CASE("the subgraphs of an execution meet the arena limit together") {
   if (!have_shared()) return;
   const Network network = compile(load_model(application("gru_while")), {cpu_backend()});
   const TightLimits restorer(limits().tensor_elements);
-  limits().arena_bytes = 16'000;
+  limits().arena_bytes = 12'000;
   Execution execution(network);
   execution.input(0);
   CHECK_THROWS_WITH(execution.run(), mentions("the loops and branches need"));

@@ -120,7 +120,12 @@ class Gemm {
   WEFT_INLINE PanelJob job(const Patches& patches, const PixelWalk<std::byte>& output,
                            const PackedMatrix::Panel& panel) const {
     const Index column = panel.first_column;
-    return {.patches = patches,
+    // Field by field, since a copy in vectors would wait for the narrower stores that have just made the
+    // patches.
+    const PixelWalk<const std::byte>& walk = patches.walk;
+    return {.patches = {{walk.origin, walk.step, walk.width, walk.gap, walk.column, walk.offset},
+                        patches.count,
+                        {patches.stretches.data(), patches.stretches.size()}},
             .steps = matrix().steps(),
             .weights = matrix().weights(panel).data(),
             .output = {output.origin + column * size_of(output_type_), output.step, output.width, output.gap},
@@ -157,7 +162,7 @@ class Gemm {
   }
 
   /// Each patch's sum times the weights' zero point.
-  const std::int32_t* patch_offsets(const Patches& patches, std::byte* scratch) const {
+  const std::int32_t* patch_offsets(Patches patches, std::byte* scratch) const {
     static constexpr std::array<std::int32_t, max_lanes> zeros{};
     matrix().kernels().sums[0]({.patches = patches,
                                 .steps = matrix().steps(),
