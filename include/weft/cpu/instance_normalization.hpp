@@ -2,6 +2,7 @@
 
 #include "weft/cpu/context.hpp"
 #include "weft/ops/instance_normalization.hpp"
+#include "weft/ops/l2_normalization.hpp"
 
 #if WEFT_WITH_KERNELS
 #include "weft/detail/cpu/normalize/norms.hpp"

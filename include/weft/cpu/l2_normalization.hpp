@@ -1,6 +1,7 @@
 #pragma once
 
 #include "weft/cpu/context.hpp"
+#include "weft/ops/instance_normalization.hpp"
 #include "weft/ops/l2_normalization.hpp"
 
 #if WEFT_WITH_KERNELS

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "weft/cpu/context.hpp"
+#include "weft/ops/common/layout.hpp"
 #include "weft/ops/quantized_lstm.hpp"
 
 #if WEFT_WITH_KERNELS

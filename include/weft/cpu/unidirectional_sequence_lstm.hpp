@@ -1,6 +1,7 @@
 #pragma once
 
 #include "weft/cpu/context.hpp"
+#include "weft/ops/common/layout.hpp"
 #include "weft/ops/unidirectional_sequence_lstm.hpp"
 
 #if WEFT_WITH_KERNELS

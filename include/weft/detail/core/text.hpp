@@ -15,7 +15,7 @@ namespace weft::inline v1::detail {
 /// Appends a string, a number, a value that has a `to_string`, or a list of those. Numbers ignore the
 /// locale, and floats take the shortest form that reads back exactly.
 template <class Part>
-WEFT_NOINLINE void append_text(std::string& text, const Part& part) {
+WEFT_COLD void append_text(std::string& text, const Part& part) {
   if constexpr (std::is_convertible_v<const Part&, std::string_view> || std::is_same_v<Part, char>) {
     text += part;
   } else if constexpr (std::is_same_v<Part, bool>) {
@@ -62,7 +62,7 @@ class TextPart {
   void (*append_)(std::string&, const void*);
 };
 
-WEFT_NOINLINE inline std::string join_text(std::initializer_list<TextPart> parts) {
+WEFT_COLD inline std::string join_text(std::initializer_list<TextPart> parts) {
   std::string joined;
   for (const TextPart& part : parts) part.append_to(joined);
   return joined;

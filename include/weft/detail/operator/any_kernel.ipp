@@ -18,10 +18,10 @@ inline void require_indexable(std::string_view name, const TensorInfo& tensor, b
 }
 
 template <class Context>
-std::unique_ptr<AnyKernel<Context>> AnyKernel<Context>::make(const Context& context,
-                                                             const Operation& operation, DataType type,
-                                                             Weights weights,
-                                                             KernelFactory<Context> factory) {
+WEFT_COLD std::unique_ptr<AnyKernel<Context>> AnyKernel<Context>::make(const Context& context,
+                                                                       const Operation& operation,
+                                                                       DataType type, Weights weights,
+                                                                       KernelFactory<Context> factory) {
   const Span span(span_layer_of<Context>, SpanPhase::compilation, operation.name());
   std::vector<TensorInfo> infos(weights.size());
   for (std::size_t index = 0; const AnyConstView& weight : weights) {
@@ -48,7 +48,7 @@ template <class Context>
 AnyKernel<Context>::AnyKernel(const AnyKernel& other) : AnyKernel(other.context_, other.name_) {}
 
 template <class Context>
-AnyKernel<Context>::~AnyKernel() = default;
+WEFT_COLD AnyKernel<Context>::~AnyKernel() = default;
 
 template <class Context>
 std::size_t AnyKernel<Context>::plan(Infos inputs, Infos outputs) {

@@ -12,11 +12,15 @@ namespace weft::inline v1::detail {
 template <class Kernel, class Context>
 class KernelHolder final : public AnyKernel<Context> {
  public:
+  KernelHolder(const KernelHolder&) = default;
+
   template <class Make>
   KernelHolder(const Context& context, std::string_view name, const Make& make)
       : AnyKernel<Context>(context, name), kernel_(make()) {}
 
-  std::unique_ptr<LayerKernel> clone() const override {
+  WEFT_COLD ~KernelHolder() override = default;
+
+  WEFT_COLD std::unique_ptr<LayerKernel> clone() const override {
     return std::unique_ptr<LayerKernel>(new KernelHolder(*this));
   }
 

@@ -43,7 +43,7 @@ template <class Context>
 Operator<Context>& Operator<Context>::operator=(Operator&& other) noexcept = default;
 
 template <class Context>
-Operator<Context>::~Operator() = default;
+WEFT_COLD Operator<Context>::~Operator() = default;
 
 template <class Context>
 void Operator<Context>::prepare(Infos inputs, Infos outputs) {

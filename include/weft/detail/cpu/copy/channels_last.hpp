@@ -18,7 +18,7 @@ class ChannelsLastCopies {
   }
 
   /// Places the copies after `scratch_bytes` of the kernel's own, and returns the size of it all.
-  std::size_t plan(const Cpu& cpu, const ChannelsLastTensors& tensors, std::size_t scratch_bytes) {
+  WEFT_COLD std::size_t plan(const Cpu& cpu, const ChannelsLastTensors& tensors, std::size_t scratch_bytes) {
     BufferLayout layout;
     layout.add(static_cast<Index>(scratch_bytes));
     copies_.clear();

@@ -43,8 +43,8 @@ struct ConvolutionRoutines {
 /// ever formed.
 class ConvolutionKernel {
  public:
-  ConvolutionKernel(const Cpu& cpu, const ConvolutionForm& form, Weights weights,
-                    const ConvolutionRoutines& routines)
+  WEFT_COLD ConvolutionKernel(const Cpu& cpu, const ConvolutionForm& form, Weights weights,
+                              const ConvolutionRoutines& routines)
       : cpu_(cpu), form_(form), adder_(routines.adder) {
     if (form.layout == Layout::nchw) copies_ = routines.copies;
     pack_parts(routines.gemm, weights);
@@ -52,7 +52,9 @@ class ConvolutionKernel {
       shortcut_ = routines.make_shortcut(cpu, form, parts_[0].gemm.weights());
   }
 
-  ConvolutionKernel(const ConvolutionKernel& other)
+  WEFT_COLD ~ConvolutionKernel() = default;
+
+  WEFT_COLD ConvolutionKernel(const ConvolutionKernel& other)
       : cpu_(other.cpu_),
         form_(other.form_),
         adder_(other.adder_),
@@ -106,8 +108,8 @@ class ConvolutionKernel {
   }
 
   /// The part takes every `steps`th tap along each axis.
-  void pack_part(const GemmKernels& kernels, const Volume::Position& steps, Weights weights,
-                 Part& part) const {
+  WEFT_COLD void pack_part(const GemmKernels& kernels, const Volume::Position& steps, Weights weights,
+                           Part& part) const {
     const Filter& filter = form_.filter;
     for (std::size_t axis = 0; axis < steps.size(); ++axis)
       part.kernel[axis] = divide_up(filter.kernel[axis] - part.phase[axis], steps[axis]);

@@ -31,9 +31,10 @@ struct GemmWeights {
   }
 
   /// Layers share the matrix even if their biases differ.
-  static std::shared_ptr<const GemmWeights> make(const GemmKernels& kernels, const MatrixSource& source,
-                                                 Weights weights, bool sums,
-                                                 const std::shared_ptr<Allocator>& allocator) {
+  WEFT_COLD static std::shared_ptr<const GemmWeights> make(const GemmKernels& kernels,
+                                                           const MatrixSource& source, Weights weights,
+                                                           bool sums,
+                                                           const std::shared_ptr<Allocator>& allocator) {
     const PanelKernels& stores = panel_kernels(kernels, sums);
     const Filter& filter = source.filter;
     std::vector<Index> form{identity_of(&stores),    source.first_output, source.outputs,

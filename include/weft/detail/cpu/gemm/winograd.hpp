@@ -35,7 +35,7 @@ class Winograd final : public ConvolutionShortcut {
   }
 
   /// Starts from the filter as the implicit GEMM has packed it.
-  Winograd(const Cpu& cpu, const GemmWeights& filter)
+  WEFT_COLD Winograd(const Cpu& cpu, const GemmWeights& filter)
       : cpu_(cpu),
         outputs_(filter.matrix.columns()),
         inputs_(filter.matrix.stretch_length() / 3),

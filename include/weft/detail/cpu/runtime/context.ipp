@@ -39,7 +39,7 @@ struct OwnPools {
 
 }  // namespace detail
 
-WEFT_BODY Cpu::Cpu(const CpuOptions& options)
+WEFT_COLD WEFT_BODY Cpu::Cpu(const CpuOptions& options)
     : processor_(detail::capped_processor(options.max_isa ? &*options.max_isa : nullptr)),
       threads_(options.pool ? options.pool->size() : options.threads),
       flushes_denormals_(options.flush_denormals),
