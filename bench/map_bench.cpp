@@ -52,7 +52,7 @@ void add_unary_maps() {
     add("1M", subject, {.inputs = {positives}});
   add("1M", LogicalNotParams{}, {.inputs = {booleans}});
   add("1M", FillParams{{million}, 1}, {.outputs = {reals.info}});
-  for (int index = 0; index <= static_cast<int>(ActivationKind::gelu_tanh); ++index) {
+  for (int index = 0; index <= static_cast<int>(ActivationKind::silu); ++index) {
     const auto kind = static_cast<ActivationKind>(index);
     add(detail::text(kind, "_1M"), ActivationParams{kind},
         {.inputs = {kind == ActivationKind::sqrt ? positives : reals}});

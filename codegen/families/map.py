@@ -55,6 +55,7 @@ EXPONENTIAL = {
     "Activation.elu": "a < 0.0f ? params.alpha * expm1(a) : a",
     "Activation.gelu_tanh": "gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)))",
     "Activation.sigmoid": "sigmoid(a)",
+    "Activation.silu": "gated(a, sigmoid(a))",
     "Activation.softplus": "fmax(a, 0.0f) + log1p(exp(-fabs(a)))",
     "Activation.tanh": "params.alpha * saturating_tanh(params.beta * a)",
     "Exp": "exp(a)",

@@ -39,7 +39,7 @@ using Kind = ActivationKind;
 ActivationParams activation_of(const Vector& vector) {
   ActivationParams params;
   while (to_string(params.kind) != vector.word("function")) {
-    REQUIRE(params.kind < Kind::gelu_tanh);
+    REQUIRE(params.kind < Kind::silu);
     params.kind = static_cast<Kind>(static_cast<int>(params.kind) + 1);
   }
   for (auto [key, field] : std::map<std::string, float*>{
@@ -73,7 +73,7 @@ std::vector<Unary> unary_operators() {
                          .opencl = "x * fabs(x)  // keeps the sign"},
        Arithmetic::exact},
   };
-  for (int index = 0; index <= static_cast<int>(Kind::gelu_tanh); ++index) {
+  for (int index = 0; index <= static_cast<int>(Kind::silu); ++index) {
     const auto kind = static_cast<Kind>(index);
     all.push_back({ActivationParams{
                        .kind = kind, .alpha = 0.3F, .beta = 1.5F, .min = -0.5F, .max = 1.25F, .bias = 0.25F},
@@ -166,7 +166,7 @@ TEST_CASE("transcendental functions are precise relative to their results") {
   for (const Kind kind : {Kind::sigmoid, Kind::tanh, Kind::elu, Kind::softplus}) {
     check_against_reference(ActivationParams{.kind = kind}, {detail::text(kind), {sweep(200)}}, few_ulps);
   }
-  for (const Kind kind : {Kind::gelu, Kind::gelu_tanh}) {
+  for (const Kind kind : {Kind::gelu, Kind::gelu_tanh, Kind::silu}) {
     check_against_reference(ActivationParams{.kind = kind}, {detail::text(kind), {sweep(200)}},
                             Tolerance{1e-7, 1e-6});
   }
@@ -195,6 +195,8 @@ TEST_CASE("activations without conformance vectors follow their definitions") {
                row({-0.04550026F, -0.15426877F, 0.F, 0.84134475F, 2.99595031F}), Tolerance{1e-6, 0});
   check_values(ActivationParams{.kind = Kind::gelu_tanh}, {x},
                row({-0.04540231F, -0.15428599F, 0.F, 0.84119199F, 2.99636261F}), Tolerance{1e-6, 0});
+  check_values(ActivationParams{.kind = Kind::silu}, {x},
+               row({-0.23840584F, -0.18877033F, 0.F, 0.73105858F, 2.85772238F}), Tolerance{1e-6, 0});
 }
 
 TEST_CASE("quantised unary maps apply the real function") {

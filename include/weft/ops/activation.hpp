@@ -26,12 +26,13 @@ enum class ActivationKind : std::uint8_t {
   square,        ///< x * x
   gelu,          ///< x / 2 * (1 + erf(x / sqrt(2)))
   gelu_tanh,     ///< x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3)))
+  silu,          ///< x / (1 + e^-x)
 };
 
 constexpr std::string_view to_string(ActivationKind kind) {
-  constexpr std::array names{"relu", "bounded_relu", "leaky_relu", "elu",      "sigmoid",
-                             "tanh", "hard_swish",   "softplus",   "linear",   "abs",
-                             "sqrt", "square",       "gelu",       "gelu_tanh"};
+  constexpr std::array names{"relu", "bounded_relu", "leaky_relu", "elu",       "sigmoid",
+                             "tanh", "hard_swish",   "softplus",   "linear",    "abs",
+                             "sqrt", "square",       "gelu",       "gelu_tanh", "silu"};
   return names[static_cast<std::size_t>(kind)];
 }
 
@@ -48,7 +49,7 @@ struct ActivationParams {
 template <>
 struct detail::Definition<ActivationParams> : UnaryMapDefinition<ActivationParams, "Activation"> {
   static void check_setup(const ActivationParams& params, DataType /*type*/, Infos /*weights*/) {
-    require(params.kind <= ActivationKind::gelu_tanh, "kind is ", static_cast<int>(params.kind),
+    require(params.kind <= ActivationKind::silu, "kind is ", static_cast<int>(params.kind),
             ", expected an ActivationKind");
     if (params.kind == ActivationKind::bounded_relu) check_activation(require, {params.min, params.max});
   }
@@ -68,6 +69,7 @@ struct detail::Definition<ActivationParams> : UnaryMapDefinition<ActivationParam
       case ActivationKind::sqrt: return std::sqrt(x);
       case ActivationKind::square: return x * x;
       case ActivationKind::gelu: return gated(x, std::erfc(-x / std::numbers::sqrt2) / 2);
+      case ActivationKind::silu: return gated(x, sigmoid(x));
       default: return gated(x, sigmoid(2 * std::sqrt(2 / std::numbers::pi) * (x + gelu_cubic * x * x * x)));
     }
   }

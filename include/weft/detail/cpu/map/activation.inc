@@ -43,5 +43,6 @@ inline void activation_row(const MapRow& row) {
     case ActivationKind::square: return apply([](auto x) { return x * x; });
     case ActivationKind::gelu: return apply([](auto x) { return gated(x, normal_cdf(x)); });
     case ActivationKind::gelu_tanh: return apply([](auto x) { return gated(x, approximate_normal_cdf(x)); });
+    case ActivationKind::silu: return apply([](auto x) { return gated(x, sigmoid(x)); });
   }
 }

@@ -287,10 +287,11 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 0: return a < 0.0f ? params.alpha * expm1(a) : a;  // Activation.elu
     case 1: return gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)));  // Activation.gelu_tanh
     case 2: return sigmoid(a);  // Activation.sigmoid
-    case 3: return fmax(a, 0.0f) + log1p(exp(-fabs(a)));  // Activation.softplus
-    case 4: return params.alpha * saturating_tanh(params.beta * a);  // Activation.tanh
-    case 5: return exp(a);  // Exp
-    case 6: return log(a);  // Log
+    case 3: return gated(a, sigmoid(a));  // Activation.silu
+    case 4: return fmax(a, 0.0f) + log1p(exp(-fabs(a)));  // Activation.softplus
+    case 5: return params.alpha * saturating_tanh(params.beta * a);  // Activation.tanh
+    case 6: return exp(a);  // Exp
+    case 7: return log(a);  // Log
   }
 #elif HAS_TABLE(costly)
   switch (function) {
@@ -339,14 +340,15 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 35: return a < 0.0f ? params.alpha * expm1(a) : a;  // Activation.elu
     case 36: return gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)));  // Activation.gelu_tanh
     case 37: return sigmoid(a);  // Activation.sigmoid
-    case 38: return fmax(a, 0.0f) + log1p(exp(-fabs(a)));  // Activation.softplus
-    case 39: return params.alpha * saturating_tanh(params.beta * a);  // Activation.tanh
-    case 40: return exp(a);  // Exp
-    case 41: return log(a);  // Log
-    case 42: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
-    case 43: return lanewise_cos(a);  // Cos
-    case 44: return pow(a, b);  // Pow
-    case 45: return lanewise_sin(a);  // Sin
+    case 38: return gated(a, sigmoid(a));  // Activation.silu
+    case 39: return fmax(a, 0.0f) + log1p(exp(-fabs(a)));  // Activation.softplus
+    case 40: return params.alpha * saturating_tanh(params.beta * a);  // Activation.tanh
+    case 41: return exp(a);  // Exp
+    case 42: return log(a);  // Log
+    case 43: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
+    case 44: return lanewise_cos(a);  // Cos
+    case 45: return pow(a, b);  // Pow
+    case 46: return lanewise_sin(a);  // Sin
   }
 #endif
   return a;
@@ -492,6 +494,7 @@ inline constexpr std::string_view map_exponential[]{
     "Activation.elu",
     "Activation.gelu_tanh",
     "Activation.sigmoid",
+    "Activation.silu",
     "Activation.softplus",
     "Activation.tanh",
     "Exp",
