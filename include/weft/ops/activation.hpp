@@ -44,6 +44,8 @@ struct ActivationParams {
   float min = 0;
   float max = 6;
   float bias = 0;
+
+  bool operator==(const ActivationParams&) const = default;
 };
 
 template <>

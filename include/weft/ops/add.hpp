@@ -6,6 +6,8 @@ namespace weft::inline v1 {
 
 struct AddParams {
   Clamp activation{};
+
+  bool operator==(const AddParams&) const = default;
 };
 
 template <>

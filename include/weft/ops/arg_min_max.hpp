@@ -41,6 +41,12 @@ struct detail::Definition<ArgMinMaxParams> : Defaults<"ArgMinMax"> {
     require.type_among<IndexTypes>(outputs[0], "the output");
   }
 
+  static MovedOutputs move_axes(ArgMinMaxParams& params, const AxisMap& map) {
+    const AxisMap outputs = map.without({params.axis});
+    params.axis = map.moved_axis(params.axis);
+    return outputs;
+  }
+
   static void reference(const ArgMinMaxParams& params, const ReferenceCall& call) {
     is_float(call.inputs[0].type()) ? search<double>(params, call) : search<Index>(params, call);
   }

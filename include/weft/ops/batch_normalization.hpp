@@ -66,6 +66,11 @@ struct detail::Definition<BatchNormalizationParams> : Defaults<"BatchNormalizati
     return {std::array{input, channels, channels}, output, params.activation};
   }
 
+  static MovedOutputs move_axes(BatchNormalizationParams& params, const AxisMap& map) {
+    params.axis = map.moved_axis(params.axis);
+    return map;
+  }
+
   static void reference(const BatchNormalizationParams& params, const ReferenceCall& call) {
     const Affine channels = affine(params, call.weights);
     const Shape shape{channels.scale.size()};

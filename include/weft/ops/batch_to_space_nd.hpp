@@ -27,6 +27,10 @@ struct detail::Definition<BatchToSpaceNdParams> : BatchBlocksDefinition<"BatchTo
     return blocks(params).spatial_shape(require, operands.inputs[0].shape);
   }
 
+  static MovedOutputs move_axes(BatchToSpaceNdParams& params, const AxisMap& map) {
+    return move_layout(params.layout, map);
+  }
+
   static void reference(const BatchToSpaceNdParams& params, const ReferenceCall& call) {
     const BatchBlocks move = blocks(params);
     push_elements(call.inputs[0], call.outputs[0], [&](const Coordinates& at) {

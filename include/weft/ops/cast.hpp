@@ -11,6 +11,8 @@ struct CastParams {
   /// Whether an integer that does not fit another integer type keeps its low bits, as in C++ and TFLite.
   /// Otherwise it saturates, as a float always does.
   bool wrap = false;
+
+  bool operator==(const CastParams&) const = default;
 };
 
 template <>

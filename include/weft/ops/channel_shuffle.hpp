@@ -25,6 +25,11 @@ struct detail::Definition<ChannelShuffleParams> : MovementDefinition<"ChannelShu
     return shape;
   }
 
+  static MovedOutputs move_axes(ChannelShuffleParams& params, const AxisMap& map) {
+    params.axis = map.moved_axis(params.axis);
+    return map;
+  }
+
   static void reference(const ChannelShuffleParams& params, const ReferenceCall& call) {
     const int axis = require.axis(params.axis, call.inputs[0].rank());
     const Index group_size = call.inputs[0].shape()[axis] / params.groups;

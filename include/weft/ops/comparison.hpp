@@ -17,6 +17,8 @@ constexpr std::string_view to_string(ComparisonKind kind) {
 
 struct ComparisonParams {
   ComparisonKind kind = ComparisonKind::equal;
+
+  bool operator==(const ComparisonParams&) const = default;
 };
 
 template <>

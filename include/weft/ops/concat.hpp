@@ -6,6 +6,8 @@ namespace weft::inline v1 {
 
 struct ConcatParams {
   int axis = 0;
+
+  bool operator==(const ConcatParams&) const = default;
 };
 
 template <>
@@ -21,6 +23,11 @@ struct detail::Definition<ConcatParams> : JoinDefinition<"Concat"> {
       shape[axis] += input.shape[axis];
     }
     return shape;
+  }
+
+  static MovedOutputs move_axes(ConcatParams& params, const AxisMap& map) {
+    params.axis = map.moved_axis(params.axis);
+    return map;
   }
 
   static void reference(const ConcatParams& params, const ReferenceCall& call) {

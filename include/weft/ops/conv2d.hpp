@@ -15,6 +15,8 @@ struct Conv2dParams {
   int groups = 1;
   Clamp activation{};
   Layout layout = Layout::nhwc;
+
+  bool operator==(const Conv2dParams&) const = default;
 };
 
 template <>

@@ -27,6 +27,11 @@ struct detail::Definition<CumSumParams> : HostDefinition<"CumSum"> {
     check_plain(outputs[0], "the output", operands.inputs[0].type);
   }
 
+  static MovedOutputs move_axes(CumSumParams& params, const AxisMap& map) {
+    params.axis = map.moved_axis(params.axis);
+    return map;
+  }
+
   static void reference(const CumSumParams& params, const ReferenceCall& call) {
     const Lines lines = Lines::along(call.inputs[0].shape(), params.axis);
     visit_type<Types>(call.inputs[0].type(), [&]<class T>(T) {

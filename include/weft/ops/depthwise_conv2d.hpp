@@ -15,6 +15,8 @@ struct DepthwiseConv2dParams {
   int depth_multiplier = 1;
   Clamp activation{};
   Layout layout = Layout::nhwc;
+
+  bool operator==(const DepthwiseConv2dParams&) const = default;
 };
 
 template <>

@@ -8,6 +8,8 @@ struct DivParams {
   Clamp activation{};
   /// Whether an integer quotient is rounded toward zero, as in C++ and TFLite, or toward minus infinity.
   bool truncate = false;
+
+  bool operator==(const DivParams&) const = default;
 };
 
 template <>

@@ -10,6 +10,8 @@ struct FullyConnectedParams {
   bool transposed_weights = false;
   /// Whether an input [..., I] gives [..., O], and not [B, O].
   bool keep_dims = false;
+
+  bool operator==(const FullyConnectedParams&) const = default;
 };
 
 template <>

@@ -12,6 +12,8 @@ struct GatherParams {
   /// The number of leading axes that the input and the indices share: each batch has its own indices. A
   /// negative number counts back from the indices' rank.
   int batch_dims = 0;
+
+  bool operator==(const GatherParams&) const = default;
 };
 
 template <>

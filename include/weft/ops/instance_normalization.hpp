@@ -59,6 +59,10 @@ struct detail::Definition<InstanceNormalizationParams> : Defaults<"InstanceNorma
     return tensor.info().present() ? real_values(tensor) : std::vector{if_absent};
   }
 
+  static MovedOutputs move_axes(Params& params, const AxisMap& map) {
+    return move_layout(params.layout, map);
+  }
+
   static void reference(const Params& params, const ReferenceCall& call) {
     const std::vector<float> gamma = coefficients(call.weights[0], params.gamma);
     const std::vector<float> beta = coefficients(call.weights[1], params.beta);

@@ -20,6 +20,11 @@ struct detail::Definition<L2NormalizationParams> : LineDefinition<L2Normalizatio
     require(params.epsilon >= 0, "epsilon is ", params.epsilon, ", expected at least 0");
   }
 
+  static MovedOutputs move_axes(L2NormalizationParams& params, const AxisMap& map) {
+    params.axis = map.moved_axis(params.axis);
+    return map;
+  }
+
   static void reference(const L2NormalizationParams& params, const ReferenceCall& call) {
     transform_lines(lines(params, call.inputs[0].shape()), call,
                     [&](std::span<double> values, Index /*line*/) {

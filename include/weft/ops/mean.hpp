@@ -12,6 +12,8 @@ struct MeanParams {
   std::vector<int> axes{};
   /// Whether the reduced axes stay, with the size 1.
   bool keep_dims = false;
+
+  bool operator==(const MeanParams&) const = default;
 };
 
 template <>

@@ -6,6 +6,8 @@ namespace weft::inline v1 {
 
 struct MulParams {
   Clamp activation{};
+
+  bool operator==(const MulParams&) const = default;
 };
 
 template <>

@@ -67,6 +67,11 @@ struct detail::Definition<NormalizationParams> : Defaults<"Normalization"> {
     return values;
   }
 
+  static MovedOutputs move_axes(NormalizationParams& params, const AxisMap& map) {
+    for (int& axis : params.axes) axis = map.moved_axis(axis);
+    return map;
+  }
+
   static void reference(const NormalizationParams& params, const ReferenceCall& call) {
     const Shape& shape = call.inputs[0].shape();
     const std::vector<float> input = real_values(call.inputs[0]);

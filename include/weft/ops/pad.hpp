@@ -20,6 +20,8 @@ struct PadParams {
   PadMode mode = PadMode::constant;
   /// The real value of `constant` padding. A quantised tensor stores 0 as its zero point.
   double value = 0;
+
+  bool operator==(const PadParams&) const = default;
 };
 
 template <>
@@ -34,6 +36,11 @@ struct detail::Definition<PadParams> : MovementDefinition<"Pad"> {
       shape[axis] += added;
     }
     return shape;
+  }
+
+  static MovedOutputs move_axes(PadParams& params, const AxisMap& map) {
+    params.pads = {map.moved_list(params.pads.before, 0), map.moved_list(params.pads.after, 0)};
+    return map;
   }
 
   static void reference(const PadParams& params, const ReferenceCall& call) {

@@ -9,6 +9,8 @@ namespace weft::inline v1 {
 struct PermuteParams {
   /// Input axis `i` becomes output axis `mapping[i]`. An empty list reverses the axes.
   std::vector<int> mapping{};
+
+  bool operator==(const PermuteParams&) const = default;
 };
 
 template <>

@@ -6,7 +6,13 @@
 
 namespace weft::inline v1 {
 
-struct QuantizeParams {};
+struct QuantizeParams {
+  /// In a graph, whether the layer before may be computed in integers where it reads only dequantised
+  /// tensors. That is much faster, and may round a result to the next step.
+  bool may_fuse = false;
+
+  bool operator==(const QuantizeParams&) const = default;
+};
 
 template <>
 struct detail::Definition<QuantizeParams>

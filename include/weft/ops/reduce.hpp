@@ -13,6 +13,8 @@ struct ReduceParams {
   std::vector<int> axes{};
   /// Whether the reduced axes stay, with the size 1.
   bool keep_dims = false;
+
+  bool operator==(const ReduceParams&) const = default;
 };
 
 template <>

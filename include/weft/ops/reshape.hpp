@@ -14,6 +14,8 @@ struct ReshapeParams {
   static constexpr int keep = -2;
 
   std::vector<int> shape{};
+
+  bool operator==(const ReshapeParams&) const = default;
 };
 
 template <>

@@ -87,6 +87,10 @@ struct Definition<ResizeParams> : Defaults<"Resize"> {
             "align_corners and half_pixel_centers are both set, expected at most one");
   }
 
+  static MovedOutputs move_axes(ResizeParams& params, const AxisMap& map) {
+    return move_layout(params.layout, map);
+  }
+
   static Shape output_shape(const ResizeParams& params, const Operands& operands) {
     require.rank(operands.inputs[0], "the input", 4);
     const Volume input = Volume::of(operands.inputs[0].shape, params.layout);

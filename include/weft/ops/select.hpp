@@ -34,6 +34,8 @@ struct detail::Definition<SelectParams> : Defaults<"Select"> {
     }
   }
 
+  static MovedOutputs move_axes(SelectParams& /*params*/, const AxisMap& map) { return map; }
+
   static void reference(const SelectParams& /*params*/, const ReferenceCall& call) {
     const auto& inputs = call.inputs;
     const AnyView& output = call.outputs[0];

@@ -11,6 +11,8 @@ struct SliceParams {
   std::vector<int> begin{};
   /// -1 reaches the end of the axis, however long it is.
   std::vector<int> size{};
+
+  bool operator==(const SliceParams&) const = default;
 };
 
 template <>
@@ -21,6 +23,11 @@ struct detail::Definition<SliceParams> : MovementDefinition<"Slice"> {
 
   static Shape output_shape(const SliceParams& params, const Operands& operands) {
     return region(params, operands.inputs[0].shape).shape;
+  }
+
+  static MovedOutputs move_axes(SliceParams& params, const AxisMap& map) {
+    params = {map.moved_list(params.begin, 0), map.moved_list(params.size, -1)};
+    return map;
   }
 
   static void reference(const SliceParams& params, const ReferenceCall& call) {

@@ -7,6 +7,8 @@ namespace weft::inline v1 {
 struct SoftmaxParams {
   int axis = -1;
   float beta = 1;
+
+  bool operator==(const SoftmaxParams&) const = default;
 };
 
 template <>

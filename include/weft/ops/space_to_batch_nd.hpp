@@ -28,6 +28,10 @@ struct detail::Definition<SpaceToBatchNdParams> : BatchBlocksDefinition<"SpaceTo
     return blocks(params).batched_shape(require, operands.inputs[0].shape);
   }
 
+  static MovedOutputs move_axes(SpaceToBatchNdParams& params, const AxisMap& map) {
+    return move_layout(params.layout, map);
+  }
+
   static void reference(const SpaceToBatchNdParams& params, const ReferenceCall& call) {
     const BatchBlocks move = blocks(params);
     pull_elements(call.inputs[0], call.outputs[0], [&](const Coordinates& at) {

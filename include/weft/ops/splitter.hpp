@@ -49,6 +49,13 @@ struct detail::Definition<SplitterParams> : MovementDefinition<"Splitter"> {
     return without_axis(shape, axis);
   }
 
+  static MovedOutputs move_axes(SplitterParams& params, const AxisMap& map) {
+    if (params.remove_axis) return std::nullopt;
+    params.axis = map.moved_axis(params.axis);
+    for (SliceParams& view : params.views) Definition<SliceParams>::move_axes(view, map);
+    return map;
+  }
+
   static void reference(const SplitterParams& params, const ReferenceCall& call) {
     for (int index = 0; const AnyView& output : call.outputs) {
       const Region box = region(params, call.inputs[0].shape(), index++);

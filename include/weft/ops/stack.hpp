@@ -9,6 +9,8 @@ namespace weft::inline v1 {
 struct StackParams {
   /// The position of the new axis in the output.
   int axis = 0;
+
+  bool operator==(const StackParams&) const = default;
 };
 
 template <>

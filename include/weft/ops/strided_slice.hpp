@@ -31,6 +31,8 @@ struct StridedSliceParams {
   /// Whether `end[i]` is the signed distance from the first element, which then sets the length in place of
   /// `end_mask`. The slice must lie within the axis.
   bool end_is_offset = false;
+
+  bool operator==(const StridedSliceParams&) const = default;
 };
 
 template <>
@@ -53,6 +55,28 @@ struct detail::Definition<StridedSliceParams> : MovementDefinition<"StridedSlice
 
   static Shape output_shape(const StridedSliceParams& params, const Operands& operands) {
     return select(params, operands.inputs[0].shape).output;
+  }
+
+  static MovedOutputs move_axes(StridedSliceParams& params, const AxisMap& map) {
+    const bool has_entry_per_axis =
+        (params.shrink_axis_mask | params.ellipsis_mask | params.new_axis_mask) == 0;
+    const auto entries = std::ssize(params.begin);
+    const bool is_valid = entries <= map.old_rank && std::ssize(params.end) == entries &&
+                          (params.strides.empty() || std::ssize(params.strides) == entries);
+    if (!has_entry_per_axis || !is_valid || params.end_is_offset) return std::nullopt;
+    const std::vector<int> zeros(map.new_rank);
+    const std::uint32_t all_axes = (1U << map.new_rank) - 1;
+    StridedSliceParams moved{zeros, zeros, std::vector(map.new_rank, 1), all_axes, all_axes};
+    for (int entry = 0; entry < entries; ++entry) {
+      const int axis = map.moved_axis(entry);
+      moved.begin[axis] = params.begin[entry];
+      moved.end[axis] = params.end[entry];
+      moved.strides[axis] = static_cast<int>(entry_or(params.strides, entry, 1));
+      if (!has(params.begin_mask, entry)) moved.begin_mask &= ~(1U << axis);
+      if (!has(params.end_mask, entry)) moved.end_mask &= ~(1U << axis);
+    }
+    params = moved;
+    return map;
   }
 
   static void reference(const StridedSliceParams& params, const ReferenceCall& call) {

@@ -6,6 +6,8 @@ namespace weft::inline v1 {
 
 struct SubParams {
   Clamp activation{};
+
+  bool operator==(const SubParams&) const = default;
 };
 
 template <>

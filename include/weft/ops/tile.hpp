@@ -9,6 +9,8 @@ namespace weft::inline v1 {
 struct TileParams {
   /// How often each axis repeats.
   std::vector<int> multiples{};
+
+  bool operator==(const TileParams&) const = default;
 };
 
 template <>
@@ -21,6 +23,11 @@ struct detail::Definition<TileParams> : MovementDefinition<"Tile"> {
       shape[axis++] *= multiple;
     }
     return shape;
+  }
+
+  static MovedOutputs move_axes(TileParams& params, const AxisMap& map) {
+    params.multiples = map.moved_list(params.multiples, 1);
+    return map;
   }
 
   static void reference(const TileParams& /*params*/, const ReferenceCall& call) {

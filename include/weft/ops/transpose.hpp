@@ -9,6 +9,8 @@ namespace weft::inline v1 {
 struct TransposeParams {
   /// Output axis `i` is input axis `permutation[i]`. An empty list reverses the axes.
   std::vector<int> permutation{};
+
+  bool operator==(const TransposeParams&) const = default;
 };
 
 template <>

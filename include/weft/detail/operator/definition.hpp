@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "weft/core/tensor_view.hpp"
+#include "weft/detail/operator/axis_map.hpp"
 #include "weft/detail/operator/checker.hpp"
 
 namespace weft::inline v1::detail {
@@ -35,7 +36,7 @@ struct ReferenceCall {
 ///     static void reference(const Params&, const ReferenceCall&);   // the plain loop
 ///
 /// One with several outputs gives `output_count`, and `output_shape` takes the output's index last.
-/// Only `reference` may allocate.
+/// Of these functions, only `reference` may allocate.
 template <class Params>
 struct Definition;
 
@@ -89,6 +90,10 @@ struct Defaults {
 
   /// The multiply-accumulates of one call, for operators whose work is counted in those.
   static Index macs(const auto& /*params*/, const Operands& /*operands*/, Infos /*outputs*/) { return 0; }
+
+  /// Lets a graph move transpositions past the operator. It changes the parameters to suit inputs whose axes
+  /// have all moved by a map, which drops none. Weights stay as they are.
+  static MovedOutputs move_axes(auto& /*params*/, const AxisMap& /*map*/) { return std::nullopt; }
 };
 
 /// The parameters of an operator whose header has been included.

@@ -32,6 +32,9 @@ struct Rules {
   DataType (*output_type)(const void* params, const Operands& operands, int index);
   void (*check_types)(const void* params, const Operands& operands, Infos outputs);
   Index (*macs)(const void* params, const Operands& operands, Infos outputs);
+  MovedOutputs (*move_axes)(void* params, const AxisMap& map);
+  /// Always false for parameters that cannot be compared.
+  bool (*are_equal)(const void* params, const void* others);
 };
 
 template <class Params>

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <concepts>
+#include <type_traits>
+
 #include "weft/detail/operator/rules.hpp"
 
 namespace weft::inline v1::detail {
@@ -16,6 +19,11 @@ struct RulesOf {
     } else {
       return Op::output_shape(typed(params), operands);
     }
+  }
+
+  static bool are_equal([[maybe_unused]] const void* params, [[maybe_unused]] const void* others) {
+    if constexpr (std::equality_comparable<Params>) return typed(params) == typed(others);
+    return std::is_empty_v<Params>;
   }
 
   static constexpr auto types = data_types(typename Op::Types{});
@@ -39,6 +47,10 @@ struct RulesOf {
       .macs = [](const void* params, const Operands& operands, Infos outputs) -> Index {
         return Op::macs(typed(params), operands, outputs);
       },
+      .move_axes = [](void* params, const AxisMap& map) -> MovedOutputs {
+        return Op::move_axes(*static_cast<Params*>(params), map);
+      },
+      .are_equal = are_equal,
   };
 };
 

@@ -14,6 +14,13 @@ class Validator {
   static const std::shared_ptr<const Sizing>& sizing(const Operation& operation) { return operation.sizing_; }
   static std::shared_ptr<const Sizing>& sizing(Operation& operation) { return operation.sizing_; }
 
+  /// Applies the definition's `move_axes` to an operation, and leaves its copies as they were.
+  static MovedOutputs move_axes(Operation& operation, const AxisMap& map) {
+    const Rules& rules = *operation.rules_;
+    operation.params_ = Operation(rules, operation.params_.get()).params_;
+    return rules.move_axes(const_cast<void*>(operation.params_.get()), map);
+  }
+
   const Rules& rules() const { return rules_; }
   const void* params() const { return params_; }
   int output_count() const { return rules_.output_count(params_); }

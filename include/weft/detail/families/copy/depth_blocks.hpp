@@ -18,6 +18,10 @@ struct DepthBlocksDefinition : MovementDefinition<Title> {
     within_limits({params.block_size, params.block_size});
   }
 
+  static MovedOutputs move_axes(Params& params, const AxisMap& map) {
+    return move_layout(params.layout, map);
+  }
+
  protected:
   static Volume input_image(const Params& params, const TensorInfo& input) {
     check_setup(params, input.type, {});

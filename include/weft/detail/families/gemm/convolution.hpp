@@ -240,6 +240,12 @@ struct ConvolutionDefinition : Defaults<Title> {
     return sliding.batch * sliding.pixels() * operands.weights[0].shape.size();
   }
 
+  static MovedOutputs move_axes([[maybe_unused]] Params& params, [[maybe_unused]] const AxisMap& map) {
+    if constexpr (Definition<Params>::kind != ConvolutionForm::Kind::rows)
+      return move_layout(params.layout, map);
+    return std::nullopt;
+  }
+
   static void reference(const Params& params, const ReferenceCall& call) {
     reference_convolution(convolution(params, {{&call.inputs[0].info(), 1}, {&call.weights[0].info(), 1}}),
                           params.activation, call);

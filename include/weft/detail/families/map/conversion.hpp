@@ -73,6 +73,8 @@ struct TwoTypeDefinition : Defaults<Title> {
     return data_types(To{})[0];
   }
 
+  static MovedOutputs move_axes(auto& /*params*/, const AxisMap& map) { return map; }
+
   static void check_types(const auto& /*params*/, const Operands& /*operands*/, Infos outputs) {
     Defaults<Title>::require.template type_among<To>(outputs[0], "the output");
   }

@@ -123,6 +123,8 @@ struct MapDefinition : Defaults<Title> {
     check_map_tensor(require, outputs[0], "the output", Definition<Params>::output_type(params, operands, 0));
   }
 
+  static MovedOutputs move_axes(Params& /*params*/, const AxisMap& map) { return map; }
+
   static MapPlan plan(const Params& params, Infos inputs, const TensorInfo& output) {
     return {inputs, output, activation(params)};
   }

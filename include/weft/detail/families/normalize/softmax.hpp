@@ -17,6 +17,11 @@ struct SoftmaxDefinition : LineDefinition<Params, Title> {
                              params.beta, ", expected a finite number");
   }
 
+  static MovedOutputs move_axes(Params& params, const AxisMap& map) {
+    params.axis = map.moved_axis(params.axis);
+    return map;
+  }
+
   static void reference(const Params& params, const ReferenceCall& call) {
     const Lines lines = Lines::along(call.inputs[0].shape(), params.axis);
     transform_lines(lines, call, [&](std::span<double> values, Index /*line*/) {

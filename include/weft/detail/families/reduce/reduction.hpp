@@ -140,6 +140,12 @@ struct ReductionDefinition : Defaults<Title> {
     }
   }
 
+  static MovedOutputs move_axes(Params& params, const AxisMap& map) {
+    const AxisMap remaining = params.axes.empty() ? AxisMap{} : map.without(params.axes);
+    for (int& axis : params.axes) axis = map.moved_axis(axis);
+    return params.keep_dims ? map : remaining;
+  }
+
   static void reference(const Params& params, const ReferenceCall& call) {
     reference_reduction(reduction(params, call.inputs[0].shape()), call.inputs[0], call.outputs[0]);
   }

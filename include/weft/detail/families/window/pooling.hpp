@@ -133,6 +133,10 @@ struct PoolingDefinition : Defaults<Title> {
     return pooling(params, operands.inputs[0]).output.shape(operands.inputs[0].shape.rank(), params.layout);
   }
 
+  static MovedOutputs move_axes(Params& params, const AxisMap& map) {
+    return move_layout(params.layout, map);
+  }
+
   static void reference(const Params& params, const ReferenceCall& call) {
     reference_pooling(pooling(params, call.inputs[0].info()), params.layout, params.activation, call);
   }
