@@ -8,6 +8,11 @@ from typing import Any
 from matplotlib.figure import Figure
 
 
+def lead(result: dict[str, Any]) -> float:
+    """Over the faster peer."""
+    return float(min(ratio for name, ratio in result["ratios"].items() if name != "baseline"))
+
+
 def draw_models(results: list[dict[str, Any]]) -> Figure:
     models = list(dict.fromkeys(result["model"] for result in results))
     counts = sorted({result["threads"] for result in results})
@@ -17,7 +22,7 @@ def draw_models(results: list[dict[str, Any]]) -> Figure:
     for index, threads in enumerate(counts):
         own = [result for result in results if result["threads"] == threads]
         rows = [models.index(result["model"]) + (index + 0.5) * height - 0.4 for result in own]
-        ratios = [result["ratios"]["litert"] for result in own]
+        ratios = [lead(result) for result in own]
         bars = axes.barh(rows, [ratio - 1 for ratio in ratios], height, left=1, label=f"{threads} thread(s)")
         axes.bar_label(bars, [f"{ratio:.2f}" for ratio in ratios], padding=2, fontsize=7)
     axes.axvline(1, color="black", linewidth=1)
@@ -27,7 +32,7 @@ def draw_models(results: list[dict[str, Any]]) -> Figure:
     axes.margins(x=0.08, y=0.01)
     axes.set_yticks(range(len(models)), models)
     axes.invert_yaxis()
-    axes.set_xlabel(f"LiteRT's time over weft's ({results[0]['isa']}); above 1, weft is faster")
+    axes.set_xlabel(f"The faster peer's time over weft's ({results[0]['isa']}); above 1, weft is faster")
     axes.legend()
     return figure
 

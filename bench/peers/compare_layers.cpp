@@ -63,7 +63,7 @@ std::function<void()> onednn_convolution(const ConvLayer& layer, float* input, f
 #endif
   };
   const memory::dims pads{layer.kernel / 2, layer.kernel / 2};
-  const auto plan = describe(dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct,
+  const auto plan = describe(dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_auto,
                              source.get_desc(), floats(filter, Tag::any), target.get_desc(),
                              memory::dims{layer.stride, layer.stride}, pads, pads);
   memory given(floats(filter, Tag::ohwi), engine, weights);

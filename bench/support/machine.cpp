@@ -95,7 +95,7 @@ double copy_bandwidth(const OpenCL& gpu, std::size_t bytes) {
 double arithmetic_peak(const Cpu& cpu, DataType type) {
   constexpr int steps = 10'000;
   const Tensor<float> zeros({1024});
-  const detail::Features features = detail::features_of(cpu);
+  const detail::Features features = features_of(cpu);
   const auto loop = WEFT_FOR_TARGET(features, best_peak_loop)(features, type);
   return loop(zeros.data(), steps) * cpu.threads() * calls_per_second([&] {
            detail::parallel_for(cpu, cpu.threads(), 1, [&](Index /*first*/, Index /*last*/, int /*worker*/) {
