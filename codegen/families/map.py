@@ -66,14 +66,30 @@ EXPONENTIAL = {
 COSTLY = {
     "Activation.gelu": "gated(a, 0.5f * erfc(-M_SQRT1_2_F * a))",
     "Cos": "lanewise_cos(a)",
+    "Erf": "erf(a)",
     "Pow": "pow(a, b)",
     "Sin": "lanewise_sin(a)",
+}
+
+# Of float4s. Models seldom use these, so chains do without them.
+RARE = {
+    "MathFunction.tan": "lanewise_tan(a)",
+    "Remainder": "floor_remainder(a, b)",
+    "Remainder.truncate": "fmod(a, b)",
+} | {
+    f"MathFunction.{name}": f"{name}(a)"
+    for name in ("ceil", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh", "log1p", "expm1")
 }
 
 # Of longs. A result wraps to the output's type, so what may overflow is computed without a sign.
 INTEGER = {
     "Abs": "a < 0 ? -(ulong)a : a",
     "Add": "(ulong)a + b",
+    "Bitwise.bit_and": "a & b",
+    "Bitwise.bit_or": "a | b",
+    "Bitwise.bit_xor": "a ^ b",
+    "Bitwise.shift_left": "(ulong)b > 63 ? 0 : (ulong)a << b",
+    "Bitwise.shift_right": "a >> min((ulong)b, 63UL)",
     "Div": "floor_quotient(a, b)",
     "Div.truncate": "truncated_quotient(a, b)",
     "Fill": "pattern",
@@ -86,6 +102,8 @@ INTEGER = {
     "Mul": "(ulong)a * b",
     "Neg": "-(ulong)a",
     "Pow": "integer_power(a, b)",
+    "Remainder": "b == 0 ? 0 : a - (ulong)floor_quotient(a, b) * b",
+    "Remainder.truncate": "b == 0 ? 0 : a - (ulong)truncated_quotient(a, b) * b",
     "Select": "a ? b : c",
     "Sign": "clamp(a, -1L, 1L)",
     "SquaredDifference": "((ulong)a - b) * ((ulong)a - b)",
@@ -95,7 +113,7 @@ INTEGER = {
     "saturate": "convert_int_sat(a)",
 } | COMPARISONS
 
-TABLES = {"arithmetic": ARITHMETIC, "exponential": EXPONENTIAL, "costly": COSTLY, "integer": INTEGER}
+TABLES = {"arithmetic": ARITHMETIC, "exponential": EXPONENTIAL, "costly": COSTLY, "rare": RARE, "integer": INTEGER}
 
 FAMILY = Family(
     "map",

@@ -9,6 +9,7 @@
 #include "weft/ops/batch_matmul.hpp"
 #include "weft/ops/batch_normalization.hpp"
 #include "weft/ops/batch_to_space_nd.hpp"
+#include "weft/ops/bitwise.hpp"
 #include "weft/ops/cast.hpp"
 #include "weft/ops/channel_shuffle.hpp"
 #include "weft/ops/comparison.hpp"
@@ -24,6 +25,7 @@
 #include "weft/ops/depthwise_conv2d.hpp"
 #include "weft/ops/dequantize.hpp"
 #include "weft/ops/div.hpp"
+#include "weft/ops/erf.hpp"
 #include "weft/ops/exp.hpp"
 #include "weft/ops/fill.hpp"
 #include "weft/ops/floor.hpp"
@@ -31,6 +33,7 @@
 #include "weft/ops/fully_connected.hpp"
 #include "weft/ops/gather.hpp"
 #include "weft/ops/gather_nd.hpp"
+#include "weft/ops/gru.hpp"
 #include "weft/ops/instance_normalization.hpp"
 #include "weft/ops/l2_normalization.hpp"
 #include "weft/ops/log.hpp"
@@ -39,6 +42,7 @@
 #include "weft/ops/logical_not.hpp"
 #include "weft/ops/logical_or.hpp"
 #include "weft/ops/lstm.hpp"
+#include "weft/ops/math_function.hpp"
 #include "weft/ops/maximum.hpp"
 #include "weft/ops/mean.hpp"
 #include "weft/ops/mfcc.hpp"
@@ -60,6 +64,7 @@
 #include "weft/ops/rank.hpp"
 #include "weft/ops/reduce.hpp"
 #include "weft/ops/reference.hpp"
+#include "weft/ops/remainder.hpp"
 #include "weft/ops/reshape.hpp"
 #include "weft/ops/resize.hpp"
 #include "weft/ops/rfft2d.hpp"
@@ -93,10 +98,12 @@ namespace weft::inline v1::detail {
 using MapOperators =
     TypeList<AbsParams, ActivationParams, AddParams, BatchNormalizationParams, CastParams, ComparisonParams,
              ConvertFp16ToFp32Params, ConvertFp32ToFp16Params, CosParams, DequantizeParams, DivParams,
-             ExpParams, FillParams, FloorParams, FloorDivParams, LogParams, LogicalAndParams,
+             ErfParams, ExpParams, FillParams, FloorParams, FloorDivParams, LogParams, LogicalAndParams,
              LogicalNotParams, LogicalOrParams, MaximumParams, MinimumParams, MulParams, NegParams, PowParams,
              PreluParams, QuantizeParams, RoundParams, RsqrtParams, SelectParams, SignParams, SinParams,
              SqrtParams, SquaredDifferenceParams, SubParams>;
+/// Maps that models seldom use. They join no chain, whose code would grow for all.
+using RareMapOperators = TypeList<BitwiseParams, MathFunctionParams, RemainderParams>;
 using CopyOperators = TypeList<BatchToSpaceNdParams, ChannelShuffleParams, ConcatParams, ConstantParams,
                                DepthToSpaceParams, PadParams, PermuteParams, RankParams, ReshapeParams,
                                SliceParams, SpaceToBatchNdParams, SpaceToDepthParams, SplitterParams,
@@ -112,13 +119,14 @@ using GemmOperators =
 using DepthwiseOperators = TypeList<DepthwiseConv2dParams>;
 using RecurrentOperators =
     TypeList<LstmParams, QLstmParams, QuantizedLstmParams, UnidirectionalSequenceLstmParams>;
-/// The searches, scatters, scans and spectra, which are `host_only`.
-using HostOperators = TypeList<CumSumParams, MfccParams, NonMaxSuppressionParams, NonZeroParams, Rfft2dParams,
-                               ScatterNdParams, SpectrogramParams, TopKParams, UpdateSliceParams>;
+/// The searches, scatters, scans and spectra, and the GRU, which are `host_only`.
+using HostOperators =
+    TypeList<CumSumParams, GruParams, MfccParams, NonMaxSuppressionParams, NonZeroParams, Rfft2dParams,
+             ScatterNdParams, SpectrogramParams, TopKParams, UpdateSliceParams>;
 
 /// The operators that a full backend registers and that the documentation lists.
-using AllOperators =
-    Joined<MapOperators, CopyOperators, GatherOperators, ReduceOperators, NormalizeOperators, WindowOperators,
-           ResizeOperators, GemmOperators, DepthwiseOperators, RecurrentOperators, HostOperators>;
+using AllOperators = Joined<MapOperators, RareMapOperators, CopyOperators, GatherOperators, ReduceOperators,
+                            NormalizeOperators, WindowOperators, ResizeOperators, GemmOperators,
+                            DepthwiseOperators, RecurrentOperators, HostOperators>;
 
 }  // namespace weft::inline v1::detail

@@ -1,5 +1,6 @@
 #include "prebuild.hpp"
 #include "weft/cpu/cum_sum.hpp"
+#include "weft/cpu/gru.hpp"
 #include "weft/cpu/mfcc.hpp"
 #include "weft/cpu/non_max_suppression.hpp"
 #include "weft/cpu/non_zero.hpp"

@@ -3,6 +3,7 @@
 #include "weft/cpu/activation.hpp"
 #include "weft/cpu/add.hpp"
 #include "weft/cpu/batch_normalization.hpp"
+#include "weft/cpu/bitwise.hpp"
 #include "weft/cpu/cast.hpp"
 #include "weft/cpu/comparison.hpp"
 #include "weft/cpu/convert_fp16_to_fp32.hpp"
@@ -11,6 +12,7 @@
 #include "weft/cpu/custom_map.hpp"
 #include "weft/cpu/dequantize.hpp"
 #include "weft/cpu/div.hpp"
+#include "weft/cpu/erf.hpp"
 #include "weft/cpu/exp.hpp"
 #include "weft/cpu/fill.hpp"
 #include "weft/cpu/floor.hpp"
@@ -19,6 +21,7 @@
 #include "weft/cpu/logical_and.hpp"
 #include "weft/cpu/logical_not.hpp"
 #include "weft/cpu/logical_or.hpp"
+#include "weft/cpu/math_function.hpp"
 #include "weft/cpu/maximum.hpp"
 #include "weft/cpu/minimum.hpp"
 #include "weft/cpu/mul.hpp"
@@ -26,6 +29,7 @@
 #include "weft/cpu/pow.hpp"
 #include "weft/cpu/prelu.hpp"
 #include "weft/cpu/quantize.hpp"
+#include "weft/cpu/remainder.hpp"
 #include "weft/cpu/round.hpp"
 #include "weft/cpu/rsqrt.hpp"
 #include "weft/cpu/select.hpp"
@@ -37,6 +41,6 @@
 #include "weft/detail/families/map/chain.hpp"
 
 namespace weft::inline v1::detail {
-template struct PrebuiltKernels<Cpu, MapOperators>;
+template struct PrebuiltKernels<Cpu, Joined<MapOperators, RareMapOperators>>;
 template struct PrebuiltKernels<Cpu, TypeList<CustomUnaryParams, CustomBinaryParams, MapChainParams>>;
 }

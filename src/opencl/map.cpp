@@ -4,6 +4,6 @@
 #include "weft/detail/operator/factory.ipp"
 
 namespace weft::inline v1::detail {
-template struct PrebuiltKernels<OpenCL, MapOperators>;
+template struct PrebuiltKernels<OpenCL, Joined<MapOperators, RareMapOperators>>;
 template struct PrebuiltKernels<OpenCL, TypeList<CustomUnaryParams, CustomBinaryParams, MapChainParams>>;
 }

@@ -5,6 +5,7 @@
 #include "support/allocations.hpp"
 #include "weft/cpu/add.hpp"
 #include "weft/cpu/batch_normalization.hpp"
+#include "weft/cpu/bitwise.hpp"
 #include "weft/cpu/comparison.hpp"
 #include "weft/cpu/custom_map.hpp"
 #include "weft/cpu/div.hpp"
@@ -17,6 +18,7 @@
 #include "weft/cpu/neg.hpp"
 #include "weft/cpu/pow.hpp"
 #include "weft/cpu/prelu.hpp"
+#include "weft/cpu/remainder.hpp"
 #include "weft/cpu/select.hpp"
 #include "weft/cpu/squared_difference.hpp"
 #include "weft/cpu/sub.hpp"
@@ -51,12 +53,16 @@ std::vector<Binary> binary_operators() {
       {MinimumParams{}},
       {PowParams{}, Arithmetic::approximate},
       {PreluParams{}},
+      {RemainderParams{}},
+      {RemainderParams{.truncate = true}},
       {SquaredDifferenceParams{}},
       {LogicalAndParams{}},
       {LogicalOrParams{}},
       {CustomBinaryParams{.cpu = [](auto a, auto b) { return a * xsimd::abs(b); }, .opencl = "a * fabs(b)"}},
   };
   for (const ComparisonKind kind : comparisons) all.push_back({ComparisonParams{kind}});
+  for (int kind = 0; kind <= static_cast<int>(BitwiseKind::shift_right); ++kind)
+    all.push_back({BitwiseParams{static_cast<BitwiseKind>(kind)}});
   return all;
 }
 

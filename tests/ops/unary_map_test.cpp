@@ -15,11 +15,13 @@
 #include "weft/cpu/cos.hpp"
 #include "weft/cpu/custom_map.hpp"
 #include "weft/cpu/dequantize.hpp"
+#include "weft/cpu/erf.hpp"
 #include "weft/cpu/exp.hpp"
 #include "weft/cpu/fill.hpp"
 #include "weft/cpu/floor.hpp"
 #include "weft/cpu/log.hpp"
 #include "weft/cpu/logical_not.hpp"
+#include "weft/cpu/math_function.hpp"
 #include "weft/cpu/neg.hpp"
 #include "weft/cpu/quantize.hpp"
 #include "weft/cpu/round.hpp"
@@ -64,6 +66,7 @@ std::vector<Unary> unary_operators() {
       {SignParams{}, Arithmetic::exact},
       {LogicalNotParams{}, Arithmetic::exact},
       {CosParams{}},
+      {ErfParams{}},
       {ExpParams{}},
       {LogParams{}},
       {RsqrtParams{}},
@@ -159,6 +162,7 @@ TEST_CASE("exp and sigmoid hold at the ends of the range") {
 TEST_CASE("transcendental functions are precise relative to their results") {
   const Tolerance few_ulps{1e-37, 1e-6};
   check_against_reference(ExpParams{}, {"exp", {sweep(200)}}, few_ulps);
+  check_against_reference(ErfParams{}, {"erf", {sweep(200)}}, few_ulps);
   check_against_reference(LogParams{}, {"log", {sweep(1e38F)}}, few_ulps);
   check_against_reference(RsqrtParams{}, {"rsqrt", {sweep(1e38F)}}, few_ulps);
   check_against_reference(SinParams{}, {"sin", {sweep(1e7F)}}, few_ulps);
@@ -169,6 +173,13 @@ TEST_CASE("transcendental functions are precise relative to their results") {
   for (const Kind kind : {Kind::gelu, Kind::gelu_tanh, Kind::silu}) {
     check_against_reference(ActivationParams{.kind = kind}, {detail::text(kind), {sweep(200)}},
                             Tolerance{1e-7, 1e-6});
+  }
+}
+
+TEST_CASE("each MathFunction agrees with the reference") {
+  for (int index = 0; index <= static_cast<int>(MathFunctionKind::expm1); ++index) {
+    const MathFunctionParams params{static_cast<MathFunctionKind>(index)};
+    check_against_reference(params, {detail::text(params.kind), {sweep(50)}}, Tolerance{1e-37, 2e-6});
   }
 }
 

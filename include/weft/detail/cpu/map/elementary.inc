@@ -10,6 +10,9 @@ inline void sin_row(const MapRow& row) {
 inline void cos_row(const MapRow& row) {
   vector_row<1>(row, [](auto x) { return cos(x); });
 }
+inline void erf_row(const MapRow& row) {
+  vector_row<1>(row, [](auto x) { return erf(x); });
+}
 inline void sqrt_row(const MapRow& row) {
   vector_row<1>(row, [](auto x) { return sqrt(x); });
 }

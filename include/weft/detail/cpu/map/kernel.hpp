@@ -19,17 +19,17 @@ void batch_function_row(const MapRow& row) {
       row, [&](auto... batches) { return CpuFunction<Params>::batch(params, batches...); });
 }
 
-/// The vector words have no 64-bit lanes, so int64 takes the operator's function of scalars, which the
-/// compiler vectorises where it can.
-template <class Params>
-void int64_row(const MapRow& row) {
+/// Applies the operator's function of scalars, which the compiler vectorises where it can. That serves int64,
+/// for which the vector words have no lanes, and the functions that have no vector form.
+template <class Params, class T>
+void element_row(const MapRow& row) {
   const auto function = [params = row.context_as<Params>()](auto... elements) {
     return Definition<Params>::element(params, elements...);
   };
   if constexpr (Definition<Params>::input_count == 1) {
-    baseline::for_each_scalar<Index, Index>(row, function, std::make_index_sequence<1>{});
+    baseline::for_each_scalar<T, T>(row, function, std::make_index_sequence<1>{});
   } else {
-    baseline::for_each_scalar<Index, Index, Index>(row, function, std::make_index_sequence<2>{});
+    baseline::for_each_scalar<T, T, T>(row, function, std::make_index_sequence<2>{});
   }
 }
 
@@ -37,7 +37,7 @@ template <class Params>
 MapRoutine choose_routine([[maybe_unused]] Features features, [[maybe_unused]] const Params& params,
                           [[maybe_unused]] DataType type) {
   if constexpr (std::same_as<typename Definition<Params>::Types, ArithmeticTypes>) {
-    if (type == DataType::int64) return on_stored(int64_row<Params>);
+    if (type == DataType::int64) return on_stored(element_row<Params, Index>);
   }
   if constexpr (requires { CpuFunction<Params>::routine(features, params, type); }) {
     return CpuFunction<Params>::routine(features, params, type);

@@ -138,6 +138,18 @@ WEFT_INLINE Floats normal_cdf(Floats x) {
   return select(x < broadcast(0.F), tail, one - tail);
 }
 
+/// Near 0, where the distribution's tail would cancel against 1, it is the Taylor series.
+WEFT_INLINE Floats erf(Floats x) {
+  constexpr float series_reach = 0.5F;
+  const Floats small = clamp_magnitude(x, series_reach);
+  const Floats series = polynomial(small * small, -1.F / 1320, 1.F / 216, -1.F / 42, 1.F / 10, -1.F / 3, 1.F);
+  const Floats tail = normal_cdf(abs(x) * broadcast(-std::numbers::sqrt2_v<float>));
+  const Floats far = fma(tail, broadcast(-2.F), broadcast(1.F));
+  return select(abs(x) < broadcast(series_reach),
+                small * series * broadcast(2 * std::numbers::inv_sqrtpi_v<float>),
+                select(x < broadcast(0.F), -far, far));
+}
+
 /// For arguments so large that only the C library has enough digits of pi.
 WEFT_COLD inline void sinusoid_of_huge(std::array<float, lanes>& values, bool cosine) {
   for (float& value : values) value = cosine ? std::cos(value) : std::sin(value);

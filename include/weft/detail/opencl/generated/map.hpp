@@ -21,10 +21,11 @@ inline constexpr KernelSource map{"map", R"OPENCL(
 #define TABLE_arithmetic 1
 #define TABLE_exponential 2
 #define TABLE_costly 3
-#define TABLE_integer 4
-#define TABLE_chain 5
-#define TABLE_custom 6
-#define TABLE_bytes 7
+#define TABLE_rare 4
+#define TABLE_integer 5
+#define TABLE_chain 6
+#define TABLE_custom 7
+#define TABLE_bytes 8
 #define HAS_TABLE(name) (JOIN(TABLE_, TABLE) == TABLE_##name)
 
 // The host's weft::DataType.
@@ -135,31 +136,38 @@ static long apply_once(int function, long pattern, long a, long b, long c) {
   switch (function) {
     case 0: return a < 0 ? -(ulong)a : a;  // Abs
     case 1: return (ulong)a + b;  // Add
-    case 2: return floor_quotient(a, b);  // Div
-    case 3: return truncated_quotient(a, b);  // Div.truncate
-    case 4: return pattern;  // Fill
-    case 5: return floor_quotient(a, b);  // FloorDiv
-    case 6: return a && b;  // LogicalAnd
-    case 7: return !a;  // LogicalNot
-    case 8: return a || b;  // LogicalOr
-    case 9: return max(a, b);  // Maximum
-    case 10: return min(a, b);  // Minimum
-    case 11: return (ulong)a * b;  // Mul
-    case 12: return -(ulong)a;  // Neg
-    case 13: return integer_power(a, b);  // Pow
-    case 14: return a ? b : c;  // Select
-    case 15: return clamp(a, -1L, 1L);  // Sign
-    case 16: return ((ulong)a - b) * ((ulong)a - b);  // SquaredDifference
-    case 17: return (ulong)a - b;  // Sub
-    case 18: return a;  // identity
-    case 19: return a != 0;  // is_not_zero
-    case 20: return convert_int_sat(a);  // saturate
-    case 21: return a == b;  // Comparison.equal
-    case 22: return a != b;  // Comparison.not_equal
-    case 23: return a > b;  // Comparison.greater
-    case 24: return a >= b;  // Comparison.greater_equal
-    case 25: return a < b;  // Comparison.less
-    case 26: return a <= b;  // Comparison.less_equal
+    case 2: return a & b;  // Bitwise.bit_and
+    case 3: return a | b;  // Bitwise.bit_or
+    case 4: return a ^ b;  // Bitwise.bit_xor
+    case 5: return (ulong)b > 63 ? 0 : (ulong)a << b;  // Bitwise.shift_left
+    case 6: return a >> min((ulong)b, 63UL);  // Bitwise.shift_right
+    case 7: return floor_quotient(a, b);  // Div
+    case 8: return truncated_quotient(a, b);  // Div.truncate
+    case 9: return pattern;  // Fill
+    case 10: return floor_quotient(a, b);  // FloorDiv
+    case 11: return a && b;  // LogicalAnd
+    case 12: return !a;  // LogicalNot
+    case 13: return a || b;  // LogicalOr
+    case 14: return max(a, b);  // Maximum
+    case 15: return min(a, b);  // Minimum
+    case 16: return (ulong)a * b;  // Mul
+    case 17: return -(ulong)a;  // Neg
+    case 18: return integer_power(a, b);  // Pow
+    case 19: return b == 0 ? 0 : a - (ulong)floor_quotient(a, b) * b;  // Remainder
+    case 20: return b == 0 ? 0 : a - (ulong)truncated_quotient(a, b) * b;  // Remainder.truncate
+    case 21: return a ? b : c;  // Select
+    case 22: return clamp(a, -1L, 1L);  // Sign
+    case 23: return ((ulong)a - b) * ((ulong)a - b);  // SquaredDifference
+    case 24: return (ulong)a - b;  // Sub
+    case 25: return a;  // identity
+    case 26: return a != 0;  // is_not_zero
+    case 27: return convert_int_sat(a);  // saturate
+    case 28: return a == b;  // Comparison.equal
+    case 29: return a != b;  // Comparison.not_equal
+    case 30: return a > b;  // Comparison.greater
+    case 31: return a >= b;  // Comparison.greater_equal
+    case 32: return a < b;  // Comparison.less
+    case 33: return a <= b;  // Comparison.less_equal
   }
   return 0;
 }
@@ -214,6 +222,12 @@ INLINE float4 exact_quotient(float4 a, float4 b) {
   return isfinite(correction) ? rough + correction : rough;
 }
 
+// The remainder that has the sign of b.
+INLINE float4 floor_remainder(float4 a, float4 b) {
+  const float4 rest = fmod(a, b);
+  return rest == 0.0f ? copysign(rest, b) : (rest < 0.0f) != (b < 0.0f) ? rest + b : rest;
+}
+
 // x * gate, for a gate that is 0 long before x is minus infinity.
 INLINE float4 gated(float4 x, float4 gate) { return (x < -FLT_MAX ? (float4)0.0f : x) * gate; }
 
@@ -239,6 +253,13 @@ INLINE float4 lanewise_cos(float4 x) {
   const float4 result = cos(moderate ? x : (float4)0.0f);
   if (all(moderate)) return result;
   return moderate ? result : cos(x);
+}
+
+INLINE float4 lanewise_tan(float4 x) {
+  const int4 moderate = fabs(x) < 16384.0f;
+  const float4 result = tan(moderate ? x : (float4)0.0f);
+  if (all(moderate)) return result;
+  return moderate ? result : tan(x);
 }
 
 INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, float4 b, float4 c) {
@@ -297,8 +318,26 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
   switch (function) {
     case 0: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
     case 1: return lanewise_cos(a);  // Cos
-    case 2: return pow(a, b);  // Pow
-    case 3: return lanewise_sin(a);  // Sin
+    case 2: return erf(a);  // Erf
+    case 3: return pow(a, b);  // Pow
+    case 4: return lanewise_sin(a);  // Sin
+  }
+#elif HAS_TABLE(rare)
+  switch (function) {
+    case 0: return lanewise_tan(a);  // MathFunction.tan
+    case 1: return floor_remainder(a, b);  // Remainder
+    case 2: return fmod(a, b);  // Remainder.truncate
+    case 3: return ceil(a);  // MathFunction.ceil
+    case 4: return asin(a);  // MathFunction.asin
+    case 5: return acos(a);  // MathFunction.acos
+    case 6: return atan(a);  // MathFunction.atan
+    case 7: return sinh(a);  // MathFunction.sinh
+    case 8: return cosh(a);  // MathFunction.cosh
+    case 9: return asinh(a);  // MathFunction.asinh
+    case 10: return acosh(a);  // MathFunction.acosh
+    case 11: return atanh(a);  // MathFunction.atanh
+    case 12: return log1p(a);  // MathFunction.log1p
+    case 13: return expm1(a);  // MathFunction.expm1
   }
 #elif HAS_TABLE(chain)
   switch (function) {
@@ -347,8 +386,9 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 42: return log(a);  // Log
     case 43: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
     case 44: return lanewise_cos(a);  // Cos
-    case 45: return pow(a, b);  // Pow
-    case 46: return lanewise_sin(a);  // Sin
+    case 45: return erf(a);  // Erf
+    case 46: return pow(a, b);  // Pow
+    case 47: return lanewise_sin(a);  // Sin
   }
 #endif
   return a;
@@ -504,13 +544,36 @@ inline constexpr std::string_view map_exponential[]{
 inline constexpr std::string_view map_costly[]{
     "Activation.gelu",
     "Cos",
+    "Erf",
     "Pow",
     "Sin",
+};
+
+inline constexpr std::string_view map_rare[]{
+    "MathFunction.tan",
+    "Remainder",
+    "Remainder.truncate",
+    "MathFunction.ceil",
+    "MathFunction.asin",
+    "MathFunction.acos",
+    "MathFunction.atan",
+    "MathFunction.sinh",
+    "MathFunction.cosh",
+    "MathFunction.asinh",
+    "MathFunction.acosh",
+    "MathFunction.atanh",
+    "MathFunction.log1p",
+    "MathFunction.expm1",
 };
 
 inline constexpr std::string_view map_integer[]{
     "Abs",
     "Add",
+    "Bitwise.bit_and",
+    "Bitwise.bit_or",
+    "Bitwise.bit_xor",
+    "Bitwise.shift_left",
+    "Bitwise.shift_right",
     "Div",
     "Div.truncate",
     "Fill",
@@ -523,6 +586,8 @@ inline constexpr std::string_view map_integer[]{
     "Mul",
     "Neg",
     "Pow",
+    "Remainder",
+    "Remainder.truncate",
     "Select",
     "Sign",
     "SquaredDifference",

@@ -16,6 +16,7 @@
 #include "weft/ops/cast.hpp"
 #include "weft/ops/div.hpp"
 #include "weft/ops/fill.hpp"
+#include "weft/ops/remainder.hpp"
 #include "weft/ops/select.hpp"
 
 namespace weft::inline v1::detail {
@@ -44,6 +45,10 @@ inline DeviceFunction device_function(const ActivationParams& params, DataType t
 
 inline DeviceFunction device_function(const DivParams& params, DataType type) {
   return function_named(params.truncate && is_plain_integer(type) ? "Div.truncate" : "Div", type);
+}
+
+inline DeviceFunction device_function(const RemainderParams& params, DataType type) {
+  return function_named(params.truncate ? "Remainder.truncate" : "Remainder", type);
 }
 
 class DeviceMap {

@@ -41,10 +41,11 @@ struct DeviceFunction {
     std::optional<DeviceFunction> found = find("arithmetic", generated::map_arithmetic, name);
     if (!found) found = find("exponential", generated::map_exponential, name);
     if (!found) found = find("costly", generated::map_costly, name);
+    if (!found) found = find("rare", generated::map_rare, name);
     return existing(found, name);
   }
 
-  /// The table "chain" is the three tables of reals, one after another.
+  /// The table "chain" is the first three tables of reals, one after another.
   int row_in_chain() const {
     if (table == "arithmetic") return row;
     return row + static_cast<int>(std::size(generated::map_arithmetic) +
