@@ -3,6 +3,7 @@ project(weft VERSION 0.1.0 DESCRIPTION "Header-only neural-network kernels for C
 
 option(WEFT_OPENCL "Define weft::opencl where its dependencies are found" ON)
 option(WEFT_TFLITE "Define weft::tflite where FlatBuffers is found" ON)
+option(WEFT_ONNX "Define weft::onnx where protozero is found" ON)
 option(WEFT_INSTALL "Add the install and packaging rules" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_COMMAND "Build the weft command" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_COMPILED "Build and install weft::compiled, which is otherwise built where it is linked" ${WEFT_BUILD_COMMAND})

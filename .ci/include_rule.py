@@ -17,24 +17,27 @@ MAY_INCLUDE = {
     "graph": BELOW_BACKENDS,
     "graph/backends": BELOW_BACKENDS | {"graph", "cpu", "opencl"},
     "io": BELOW_BACKENDS | {"graph"},
-    "tflite": BELOW_BACKENDS | {"graph", "io"},
-    "model": BELOW_BACKENDS | {"graph", "io", "tflite"},
+    "import": BELOW_BACKENDS | {"graph", "io"},
+    "tflite": BELOW_BACKENDS | {"graph", "io", "import"},
+    "onnx": BELOW_BACKENDS | {"graph", "io", "import"},
+    "model": BELOW_BACKENDS | {"graph", "io", "import", "tflite", "onnx"},
     "eigen": {"core"},
 }
 
 # The layers of those folders of `detail` that have no public folder of the same name.
-PRIVATE_FOLDERS = {"operator": "ops", "families": "ops", "import": "tflite"}
+PRIVATE_FOLDERS = {"operator": "ops", "families": "ops"}
 # Within the graph, what rewrites it and what runs it know nothing of each other.
 STRANGERS = [("weft/detail/graph/passes/", "weft/detail/graph/runtime/")]
 
-HEAVY = ("Eigen/", "unsupported/Eigen/", "flatbuffers/", "nlohmann/")
+HEAVY = ("Eigen/", "unsupported/Eigen/", "flatbuffers/", "nlohmann/", "protozero/")
 STREAMS = ("iostream", "fstream", "sstream")
 MUST_NOT_REACH = {
     "weft/cpu.hpp": (*HEAVY, *STREAMS, "CL/"),
     "weft/graph/backends/cpu.hpp": (*HEAVY, "CL/"),
     "weft/graph.hpp": (*HEAVY, "CL/", "xsimd/"),
     "weft/opencl.hpp": ("Eigen/", "flatbuffers/", "xsimd/"),
-    "weft/tflite.hpp": ("Eigen/", "nlohmann/", "CL/", "xsimd/", "zip.h"),
+    "weft/tflite.hpp": ("Eigen/", "nlohmann/", "CL/", "xsimd/", "zip.h", "protozero/"),
+    "weft/onnx.hpp": ("Eigen/", "nlohmann/", "CL/", "xsimd/", "zip.h", "flatbuffers/"),
 }
 
 
@@ -44,8 +47,10 @@ def layer(header: str) -> str:
     # The reference backend needs nothing beyond the operators, and the graph computes constants on it.
     if path.startswith("graph/backends/") and not path.startswith("graph/backends/reference."):
         return "graph/backends"
-    if path.endswith(("_model.ipp", "tflite/description.hpp")):
+    if path.endswith(("_model.ipp", "model_format.hpp", "/description.hpp")):
         return "model"
+    if path.startswith(("import/tflite/", "import/onnx/")):
+        return path.split("/")[1]
     folder = re.split("[/.]", path)[0]
     return PRIVATE_FOLDERS.get(folder, folder)
 

@@ -1,6 +1,6 @@
-if(NOT TARGET weft::opencl_headers OR NOT TARGET weft::tflite)
+if(NOT TARGET weft::opencl_headers OR NOT TARGET weft::model)
   if(WEFT_BUILD_COMMAND OR WEFT_BUILD_BENCHMARKS)
-    message(FATAL_ERROR "The command and the benchmarks need weft::opencl_headers and weft::tflite. "
+    message(FATAL_ERROR "The command and the benchmarks need weft::opencl_headers and weft::model. "
                         "For the library alone, pass -DWEFT_BUILD_COMMAND=OFF.")
   endif()
   return()

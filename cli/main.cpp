@@ -44,7 +44,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
 }
 
 void add_model(CLI::App& command, Options& options) {
-  command.add_option("MODEL", options.file, "A .tflite file")->required()->type_name("");
+  command.add_option("MODEL", options.file, "A .tflite or .onnx file")->required()->type_name("");
   command.add_option("--signature", options.signature, "The entry point to load (default: the main graph)")
       ->type_name("NAME");
   const auto add_shapes = [&options](const std::vector<std::string>& texts) {

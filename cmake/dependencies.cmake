@@ -1,5 +1,6 @@
 # Looks for the libraries' dependencies, both in weft's build and in find_package(weft). Sets
-# weft_can_use_opencl_headers, weft_can_use_opencl and weft_can_use_tflite. The caller has found xsimd.
+# weft_can_use_opencl_headers, weft_can_use_opencl, weft_can_use_tflite, weft_can_use_onnx and weft_can_use_model.
+# The caller has found xsimd.
 
 # Debian's xsimd links xtl without defining it, though only an option that is off needs it.
 get_target_property(weft_xsimd_links xsimd INTERFACE_LINK_LIBRARIES)
@@ -23,6 +24,17 @@ endif()
 find_package(FlatBuffers QUIET NAMES FlatBuffers Flatbuffers)
 set(weft_can_use_tflite ${FlatBuffers_FOUND})
 
+# protozero is only headers, and has no package file.
+find_path(WEFT_PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp)
+set(weft_can_use_onnx FALSE)
+if(WEFT_PROTOZERO_INCLUDE_DIR)
+  set(weft_can_use_onnx TRUE)
+  if(NOT TARGET weft::protozero)
+    add_library(weft::protozero INTERFACE IMPORTED GLOBAL)
+    set_target_properties(weft::protozero PROPERTIES INTERFACE_INCLUDE_DIRECTORIES ${WEFT_PROTOZERO_INCLUDE_DIR})
+  endif()
+endif()
+
 # Debian's package file for libzip fails unless its tools are installed too, so the library is found by name.
 find_path(WEFT_LIBZIP_INCLUDE_DIR zip.h)
 find_library(WEFT_LIBZIP_LIBRARY zip)
@@ -32,6 +44,6 @@ if(WEFT_LIBZIP_INCLUDE_DIR AND WEFT_LIBZIP_LIBRARY AND NOT TARGET weft::libzip)
     IMPORTED_LOCATION ${WEFT_LIBZIP_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${WEFT_LIBZIP_INCLUDE_DIR})
 endif()
 set(weft_can_use_model FALSE)
-if(weft_can_use_tflite AND TARGET weft::libzip)
+if(weft_can_use_tflite AND weft_can_use_onnx AND TARGET weft::libzip)
   set(weft_can_use_model TRUE)
 endif()

@@ -6,7 +6,7 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/weft)
 
 install(DIRECTORY include/weft TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
-foreach(name weft opencl_headers opencl tflite model)
+foreach(name weft opencl_headers opencl tflite onnx model)
   if(TARGET weft_${name})
     install(TARGETS weft_${name} EXPORT ${name}-target)
     install(EXPORT ${name}-target NAMESPACE weft:: DESTINATION ${package_dir})

@@ -27,7 +27,7 @@ require_packages() {
 
 # What the command needs. PoCL gives every machine an OpenCL device.
 require_command_packages() {
-  require_packages g++ cmake ninja-build libxsimd-dev libflatbuffers-dev \
+  require_packages g++ cmake ninja-build libxsimd-dev libflatbuffers-dev libprotozero-dev \
     nlohmann-json3-dev libcli11-dev libstb-dev libzip-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
 }
 

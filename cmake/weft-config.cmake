@@ -1,4 +1,4 @@
-# find_package(weft [COMPONENTS opencl_headers opencl tflite model compiled]) defines weft::weft, and the other libraries
+# find_package(weft [COMPONENTS opencl_headers opencl tflite onnx model compiled]) defines weft::weft, and the other libraries
 # wherever they were installed and their dependencies are found.
 
 include(CMakeFindDependencyMacro)
@@ -9,7 +9,7 @@ find_dependency(Threads)
 include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
 
 include(${CMAKE_CURRENT_LIST_DIR}/weft-target.cmake)
-foreach(weft_component opencl_headers opencl tflite model)
+foreach(weft_component opencl_headers opencl tflite onnx model)
   if(weft_can_use_${weft_component})
     include(${CMAKE_CURRENT_LIST_DIR}/${weft_component}-target.cmake OPTIONAL)
   endif()
@@ -31,7 +31,8 @@ foreach(weft_component IN LISTS weft_FIND_COMPONENTS)
   elseif(weft_FIND_REQUIRED_${weft_component})
     set(weft_FOUND FALSE)
     set(weft_NOT_FOUND_MESSAGE "There is no component '${weft_component}'. 'opencl_headers' needs OpenCL-CLHPP \
-and nlohmann-json, 'opencl' an OpenCL library too, 'tflite' FlatBuffers, and 'model' libzip too, both here and where weft was \
+and nlohmann-json, 'opencl' an OpenCL library too, 'tflite' FlatBuffers, 'onnx' protozero, and 'model' those two and libzip, \
+both here and where weft was \
 installed from. 'compiled' needs an installation that was made with WEFT_BUILD_COMPILED.")
   endif()
 endforeach()

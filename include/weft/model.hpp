@@ -1,6 +1,7 @@
 #pragma once
 
-// Loads and describes models of any format that weft reads. Needs FlatBuffers' headers and libzip.
+// Loads and describes models of any format that weft reads. Needs libzip, and the headers of FlatBuffers and
+// protozero.
 
 #include <cstdint>
 #include <filesystem>
@@ -15,7 +16,7 @@
 
 namespace weft::inline v1 {
 
-/// Reads a model, whose format is told by its content. It raises what `load_tflite` does.
+/// Reads a model, whose format is told by its content. It raises what `load_tflite` and `load_onnx` do.
 ///
 /// The file is mapped and not copied. `compile` gives its pages back as it packs them, so a model is never in
 /// memory twice. The file must stay as it is for as long as the graph, or a copy of it, lives.
@@ -41,7 +42,8 @@ struct ModelDescription {
   std::vector<PortDescription> inputs{};
   std::vector<PortDescription> outputs{};
   std::vector<std::string> signatures{};
-  /// Those of "name", "description", "version", "author" and "license" that the file gives.
+  /// Those of "name", "description", "version", "author" and "license" that the file gives, and all the
+  /// `metadata_props` of an ONNX model.
   std::map<std::string, std::string> metadata{};
 };
 

@@ -44,14 +44,14 @@ def replay_weft(
     work: Path,
     signature: str = "",
 ) -> list[Arrays]:
-    (work / "model.tflite").write_bytes(model)
+    (work / "model").write_bytes(model)
     folders = [work / f"{signature}{turn}" for turn in range(len(turns))]
     for folder, inputs in zip(folders, turns, strict=True):
         folder.mkdir(exist_ok=True)
         named = inputs if isinstance(inputs, dict) else {f"input_{at}": x for at, x in enumerate(inputs)}
         for name, values in named.items():
             np.save(folder / f"{name}.npy", values)
-    command = [os.environ["WEFT_REPLAY"], str(work / "model.tflite"), backends, signature, *map(str, folders)]
+    command = [os.environ["WEFT_REPLAY"], str(work / "model"), backends, signature, *map(str, folders)]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 1:
         raise RefusalError(result.stderr)

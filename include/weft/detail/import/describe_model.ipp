@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "weft/detail/core/mapped_file.hpp"
+#include "weft/detail/import/model_format.hpp"
+#include "weft/detail/import/onnx/description.hpp"
 #include "weft/detail/import/tflite/description.hpp"
 #include "weft/model.hpp"
 
@@ -16,6 +18,7 @@ WEFT_BODY ModelDescription describe_model(const std::filesystem::path& path, con
 }
 
 WEFT_BODY ModelDescription describe_model(std::span<const std::byte> bytes, const LoadOptions& options) {
+  if (detail::is_onnx(bytes)) return detail::onnx::describe(bytes, options);
   if (reinterpret_cast<std::uintptr_t>(bytes.data()) % alignof(std::int64_t) == 0)
     return detail::tflite::describe(bytes, options);
   return detail::tflite::describe(std::vector<std::byte>(bytes.begin(), bytes.end()), options);

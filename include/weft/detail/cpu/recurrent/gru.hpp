@@ -74,11 +74,12 @@ class GruKernel {
     const AnyConstView& matrix = weights[Op::recurrent_weights];
     const AnyConstView& bias = weights[Op::recurrent_bias];
     const Index units = matrix.shape()[1];
-    return {
-        cpu,
-        TensorView(data_as<float>(matrix) + first * units, Shape{count, units}),
-        bias.info().present() ? AnyConstView(TensorView(data_as<float>(bias) + first, Shape{count})) : bias,
-        {DataType::float32}};
+    return {cpu,
+            TensorView<const float>(data_as<float>(matrix) + first * units, Shape{count, units}),
+            bias.info().present()
+                ? AnyConstView(TensorView<const float>(data_as<float>(bias) + first, Shape{count}))
+                : bias,
+            {DataType::float32}};
   }
 
   void run_step(Index step, float* output, std::byte* scratch) {

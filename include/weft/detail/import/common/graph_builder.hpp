@@ -37,7 +37,11 @@ inline std::string claim_name(std::set<std::string>& taken, std::string name) {
 /// still gets plain layers.
 class GraphBuilder {
  public:
-  explicit GraphBuilder(WeightBudget& budget) : budget_(budget) {}
+  /// Whether an input may be resized where the file fixes a dimension. If not, the importer refuses that.
+  enum class Ports : std::uint8_t { resizable, as_declared };
+
+  explicit GraphBuilder(WeightBudget& budget, Ports ports = Ports::resizable)
+      : budget_(budget), ports_(ports) {}
 
   Graph& graph() { return graph_; }
   WeightBudget& budget() const { return budget_; }
@@ -53,7 +57,7 @@ class GraphBuilder {
 
   /// Whether a value keeps its shape whatever the inputs' shapes.
   bool has_fixed_shape(Value value) const {
-    return graph_.layer(value.layer).facts.has_fixed_size || (is_fixed(value) && !is_free(value));
+    return graph_.layer(value.layer).facts.has_fixed_size || keeps_example(value);
   }
 
   /// `hints` are the outputs as the file declares them.
@@ -67,7 +71,8 @@ class GraphBuilder {
     const Layer& layer = graph_.layer(id);
     if (layer.facts.is_planned()) budget_.charge(layer.outputs[0].bytes());
     std::vector<Value> outputs;
-    if (fixed && is_shape_arithmetic(graph_, layer)) {
+    const bool renames_constant = layer.get_if<ReshapeParams>() != nullptr && is_constant(layer.inputs[0]);
+    if (renames_constant || (fixed && is_shape_arithmetic(graph_, layer))) {
       outputs = evaluate(graph_, id, arithmetic_backend());
       graph_.erase(id);
       return outputs;
@@ -78,8 +83,7 @@ class GraphBuilder {
   }
 
   Value shape_of(Value value, DataType type = DataType::int32) {
-    if (is_fixed(value) && !is_free(value))
-      return graph_.constant(shape_tensor(graph_.info(value).shape, type));
+    if (keeps_example(value)) return graph_.constant(shape_tensor(graph_.info(value).shape, type));
     const Value shape = weft::shape_of(graph_, value, type);
     return has_fixed_shape(value) ? assume_value(shape) : shape;
   }
@@ -156,6 +160,14 @@ class GraphBuilder {
     return add(*layer.operation, std::move(inputs), layer.name, layer.declared)[value.slot];
   }
 
+  /// Adds a layer that calls `check` whenever a run is planned. It reads a tensor and then any sizes.
+  void add_check(const std::vector<Value>& inputs, const std::function<void(const Sizes&)>& check) {
+    const ShapeParams params{AnyTensor(TensorInfo{DataType::int32}), true, &arithmetic_backend(), true};
+    const auto set = [check](ShapeParams& /*params*/, const Sizes& sizes) { check(sizes); };
+    graph_.add_layer(with_sizes(params, static_cast<int>(inputs.size()) - 1, set), inputs,
+                     graph_.layer(inputs[0].layer).name, {{DataType::int32}});
+  }
+
   /// Drops the constants that became parameters.
   Graph finish() && {
     for (const LayerId id : graph_.layers(LayerKind::constant)) {
@@ -165,12 +177,8 @@ class GraphBuilder {
   }
 
  private:
-  /// Adds a layer that calls `check` whenever a run is planned. It reads a tensor and then any sizes.
-  void add_check(const std::vector<Value>& inputs, const std::function<void(const Sizes&)>& check) {
-    const ShapeParams params{AnyTensor(TensorInfo{DataType::int32}), true, &arithmetic_backend(), true};
-    const auto set = [check](ShapeParams& /*params*/, const Sizes& sizes) { check(sizes); };
-    graph_.add_layer(with_sizes(params, static_cast<int>(inputs.size()) - 1, set), inputs,
-                     graph_.layer(inputs[0].layer).name, {{DataType::int32}});
+  bool keeps_example(Value value) const {
+    return (ports_ == Ports::as_declared || is_fixed(value)) && !is_free(value);
   }
 
   /// A planned value as the constant that it is at the example shapes. A run in which it is another is
@@ -216,6 +224,7 @@ class GraphBuilder {
   }
 
   WeightBudget& budget_;
+  Ports ports_;
   Graph graph_;
   std::set<LayerId> fixed_operations_;
   /// What `as_constant` has made of the values that others were computed from.

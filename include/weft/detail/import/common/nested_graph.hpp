@@ -18,30 +18,35 @@ class ControlInputs {
  public:
   explicit ControlInputs(GraphBuilder& outer) : outer_(outer) {}
 
-  /// Returns the value's position among those that are passed.
-  int pass(Value value) {
+  /// Returns the value's position among those that are passed. Unless it keeps its shape, that may change
+  /// from one call to the next.
+  int pass(Value value, bool keeps_shape = false) {
+    keeps_shape_.push_back(keeps_shape);
     passed_.push_back(value);
     return static_cast<int>(passed_.size()) - 1;
   }
 
   const std::vector<Value>& passed() const { return passed_; }
 
-  /// Adds an input to a subgraph for each value that is passed. Their shapes may change from one call to the
-  /// next.
+  Value add_port(GraphBuilder& inner, int position) const {
+    const TensorInfo& info = outer_.graph().info(passed_[position]);
+    std::vector<int> axes(keeps_shape_[position] ? 0 : info.shape.rank());
+    std::iota(axes.begin(), axes.end(), 0);
+    return inner.graph().input("", info, std::move(axes));
+  }
+
+  /// Adds an input to a subgraph for each value that is passed.
   std::vector<Value> add_ports(GraphBuilder& inner) const {
     std::vector<Value> ports;
-    for (const Value value : passed_) {
-      const TensorInfo& info = outer_.graph().info(value);
-      std::vector<int> axes(info.shape.rank());
-      std::iota(axes.begin(), axes.end(), 0);
-      ports.push_back(inner.graph().input("", info, std::move(axes)));
-    }
+    for (int position = 0; position < std::ssize(passed_); ++position)
+      ports.push_back(add_port(inner, position));
     return ports;
   }
 
  private:
   GraphBuilder& outer_;
   std::vector<Value> passed_;
+  std::vector<bool> keeps_shape_;
 };
 
 /// Gives a subgraph its outputs. Each must have the type of the layer's output, which the first subgraph may

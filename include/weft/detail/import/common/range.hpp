@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <span>
@@ -27,10 +28,9 @@ double range_length(T start, T limit, T step) {
   }
 }
 
-/// Each element is the one before plus the step, rounded to the type.
+/// The start, the limit and the step.
 template <class T>
-AnyTensor make_range(std::span<const AnyConstView> operands) {
-  constexpr double longest = 1 << 20;
+std::array<T, 3> range_bounds(std::span<const AnyConstView> operands) {
   const auto operand = [&](int index) {
     const AnyConstView& scalar = operands[index];
     const bool is_plain = sizeof(T) >= sizeof(std::int32_t) || !scalar.quantization().is_quantized();
@@ -38,9 +38,15 @@ AnyTensor make_range(std::span<const AnyConstView> operands) {
             scalar.info(), " with ", scalar.quantization(), ", expected one plain ", data_type_of<T>);
     return *data_as<T>(scalar);
   };
-  T value = operand(0);
-  const T step = operand(2);
-  const double count = range_length(value, operand(1), step);
+  return {operand(0), operand(1), operand(2)};
+}
+
+/// Each element is the one before plus the step, rounded to the type.
+template <class T>
+AnyTensor make_range(std::span<const AnyConstView> operands) {
+  constexpr double longest = 1 << 20;
+  auto [value, limit, step] = range_bounds<T>(operands);
+  const double count = range_length(value, limit, step);
   require(count >= 0 && count <= longest, "the range has ", count, " elements, expected 0 to ", longest);
   AnyTensor range(TensorInfo{data_type_of<T>, {static_cast<Index>(count)}});
   for (Index position = 0; position < range.shape()[0]; ++position) {

@@ -26,32 +26,44 @@ inline ReshapeParams reshape_to_rank(Index rank) {
   return {std::vector<int>(std::clamp<Index>(rank, 0, Shape::max_rank), 1)};
 }
 
+/// A shape with new axes of one element, which are counted in the result.
+inline std::vector<int> unsqueezed(const Shape& shape, std::vector<int> axes) {
+  std::vector<int> extents = dimensions(shape);
+  const int rank = shape.rank() + static_cast<int>(axes.size());
+  for (int& axis : axes) axis = Checker{"ExpandDims"}.axis(axis, rank);
+  std::sort(axes.begin(), axes.end());
+  require(std::adjacent_find(axes.begin(), axes.end()) == axes.end(), "the new axes are ", axes,
+          ", expected each once");
+  for (const int axis : axes) extents.insert(extents.begin() + axis, 1);
+  return extents;
+}
+
+/// A shape without these axes, or with none named without all that have one element.
+inline std::vector<int> squeezed(const Shape& shape, const std::vector<int>& axes) {
+  std::array<bool, Shape::max_rank> is_named{};
+  for (const int axis : axes) is_named[Checker{"Squeeze"}.axis(axis, shape.rank())] = true;
+  std::vector<int> extents;
+  for (int axis = 0; const int extent : dimensions(shape)) {
+    require(!is_named[axis] || extent == 1, "axis ", axis, " of ", shape,
+            " is squeezed, expected it to be 1");
+    const bool goes = axes.empty() ? extent == 1 : is_named[axis];
+    if (!goes) extents.push_back(extent);
+    ++axis;
+  }
+  return extents;
+}
+
 /// Reads a tensor of the given rank and then an axis, before which it puts a new one.
 inline Operation expand_dims(int rank) {
   return with_sizes(reshape_to_rank(rank + 1), 1, [](ReshapeParams& params, const Sizes& sizes) {
-    params.shape = dimensions(sizes.inputs[0].shape);
-    params.shape.insert(
-        params.shape.begin() + Checker{"ExpandDims"}.axis(sizes.integer(0), sizes.inputs[0].shape.rank() + 1),
-        1);
+    params.shape = unsqueezed(sizes.inputs[0].shape, sizes.integers(0, 1));
   });
 }
 
-/// Removes these axes, or with none named all that have one element.
 inline Operation squeeze(int rank, const std::vector<int>& axes) {
   return with_sizes(reshape_to_rank(rank - std::ssize(axes)), 0,
                     [axes](ReshapeParams& params, const Sizes& sizes) {
-                      const Shape& shape = sizes.inputs[0].shape;
-                      std::array<bool, Shape::max_rank> is_named{};
-                      for (const int axis : axes)
-                        is_named[Checker{"Squeeze"}.axis(axis, shape.rank())] = true;
-                      params.shape.clear();
-                      for (int axis = 0; const int extent : dimensions(shape)) {
-                        require(!is_named[axis] || extent == 1, "axis ", axis, " of ", shape,
-                                " is squeezed, expected it to be 1");
-                        const bool goes = axes.empty() ? extent == 1 : is_named[axis];
-                        if (!goes) params.shape.push_back(extent);
-                        ++axis;
-                      }
+                      params.shape = squeezed(sizes.inputs[0].shape, axes);
                     });
 }
 

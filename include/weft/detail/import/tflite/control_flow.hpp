@@ -46,8 +46,7 @@ class Caller {
   std::map<std::string, Value>& variables() const { return node_.translation().target().resources.values; }
 
   Callee call(Index subgraph) const {
-    constexpr std::size_t layers_like_a_graph = 16;
-    node_.translation().import().count_layers(layers_like_a_graph + 2 * passed().size());
+    node_.translation().import().layers.add_graph(passed().size());
     Callee callee{Target(node_.translation().import())};
     callee.target.is_nested = true;
     callee.ports = inputs_.add_ports(callee.target.builder);

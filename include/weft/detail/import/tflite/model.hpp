@@ -12,6 +12,11 @@
 
 namespace weft::inline v1::detail::tflite {
 
+inline bool has_identifier(Bytes bytes) {
+  return bytes.size() > sizeof(flatbuffers::uoffset_t) + file_identifier.size() &&
+         flatbuffers::BufferHasIdentifier(bytes.data(), file_identifier.data());
+}
+
 /// An entry point of a model, with names for the tensors of its subgraph's ports.
 struct Signature {
   using Names = std::multimap<std::uint32_t, std::string>;
@@ -89,9 +94,8 @@ class Model {
 
  private:
   static Bytes identified(Bytes bytes) {
-    require<FileError>(bytes.size() > sizeof(flatbuffers::uoffset_t) + file_identifier.size() &&
-                           flatbuffers::BufferHasIdentifier(bytes.data(), file_identifier.data()),
-                       "not a TensorFlow Lite model: the identifier ", file_identifier, " is missing");
+    require<FileError>(has_identifier(bytes), "not a TensorFlow Lite model: the identifier ", file_identifier,
+                       " is missing");
     return bytes;
   }
 

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "weft/detail/import/common/layer_count.hpp"
 #include "weft/detail/import/common/resources.hpp"
 #include "weft/detail/import/tflite/sparse.hpp"
 #include "weft/detail/import/tflite/subgraph.hpp"
@@ -28,14 +29,7 @@ struct Import {
   /// Converts each operator of a subgraph. The converters of control flow call it in turn.
   void (*convert_operators)(Translation&);
   WeightBudget budget{};
-  std::size_t layers = 0;
-
-  /// A subgraph counts again each time that it is used, so a small file cannot unfold into a huge model.
-  void count_layers(std::size_t more) {
-    layers += more;
-    require<ResourceError>(layers <= limits().layers, "the model unfolds to more layers than the limit of ",
-                           limits().layers);
-  }
+  LayerCount layers{};
 };
 
 /// A graph that subgraphs are converted into: the model's own, or that of a branch or a loop.
@@ -69,7 +63,7 @@ class Translation {
         values_(subgraph_.tensor_count()) {
     require<ResourceError>(depth <= limits().nesting, "the model's subgraphs are nested past the limit of ",
                            limits().nesting);
-    import.count_layers(subgraph_.operators().size());
+    import.layers.add(subgraph_.operators().size());
   }
 
   Import& import() const { return import_; }

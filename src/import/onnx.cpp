@@ -1,0 +1,1 @@
+#include "weft/detail/import/onnx/load.ipp"
