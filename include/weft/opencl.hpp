@@ -2,12 +2,14 @@
 
 // The `OpenCL` backend, with every operator.
 
-#include "weft/detail/opencl/recurrent/state.hpp"
 #include "weft/detail/opencl/runtime/staging.hpp"
+#include "weft/detail/opencl/runtime/state_tensor.hpp"
 #include "weft/opencl/context.hpp"
 #include "weft/ops.hpp"
 
 #if WEFT_WITH_KERNELS
+#include "weft/detail/opencl/attention/kernel.hpp"
+#include "weft/detail/opencl/attention/rotary.hpp"
 #include "weft/detail/opencl/copy/kernel.hpp"
 #include "weft/detail/opencl/depthwise/bottleneck.hpp"
 #include "weft/detail/opencl/gather/kernel.hpp"

@@ -6,6 +6,7 @@
 #include "weft/ops/activation.hpp"
 #include "weft/ops/add.hpp"
 #include "weft/ops/arg_min_max.hpp"
+#include "weft/ops/attention.hpp"
 #include "weft/ops/batch_matmul.hpp"
 #include "weft/ops/batch_normalization.hpp"
 #include "weft/ops/batch_to_space_nd.hpp"
@@ -36,6 +37,7 @@
 #include "weft/ops/gru.hpp"
 #include "weft/ops/instance_normalization.hpp"
 #include "weft/ops/l2_normalization.hpp"
+#include "weft/ops/layer_normalization.hpp"
 #include "weft/ops/log.hpp"
 #include "weft/ops/log_softmax.hpp"
 #include "weft/ops/logical_and.hpp"
@@ -68,6 +70,8 @@
 #include "weft/ops/reshape.hpp"
 #include "weft/ops/resize.hpp"
 #include "weft/ops/rfft2d.hpp"
+#include "weft/ops/rms_normalization.hpp"
+#include "weft/ops/rotary_embedding.hpp"
 #include "weft/ops/round.hpp"
 #include "weft/ops/rsqrt.hpp"
 #include "weft/ops/scatter_nd.hpp"
@@ -110,12 +114,14 @@ using CopyOperators = TypeList<BatchToSpaceNdParams, ChannelShuffleParams, Conca
                                StackParams, StridedSliceParams, TileParams, TransposeParams>;
 using GatherOperators = TypeList<GatherParams, GatherNdParams>;
 using ReduceOperators = TypeList<ArgMinMaxParams, MeanParams, ReduceParams>;
-using NormalizeOperators = TypeList<InstanceNormalizationParams, L2NormalizationParams, LogSoftmaxParams,
-                                    NormalizationParams, SoftmaxParams>;
+using NormalizeOperators =
+    TypeList<InstanceNormalizationParams, L2NormalizationParams, LayerNormalizationParams, LogSoftmaxParams,
+             NormalizationParams, RmsNormalizationParams, SoftmaxParams>;
 using WindowOperators = TypeList<Pooling2dParams, Pooling3dParams>;
 using ResizeOperators = TypeList<ResizeParams>;
 using GemmOperators =
     TypeList<BatchMatMulParams, Conv2dParams, Conv3dParams, FullyConnectedParams, TransposeConv2dParams>;
+using AttentionOperators = TypeList<AttentionParams, RotaryEmbeddingParams>;
 using DepthwiseOperators = TypeList<DepthwiseConv2dParams>;
 using RecurrentOperators =
     TypeList<LstmParams, QLstmParams, QuantizedLstmParams, UnidirectionalSequenceLstmParams>;
@@ -127,6 +133,6 @@ using HostOperators =
 /// The operators that a full backend registers and that the documentation lists.
 using AllOperators = Joined<MapOperators, RareMapOperators, CopyOperators, GatherOperators, ReduceOperators,
                             NormalizeOperators, WindowOperators, ResizeOperators, GemmOperators,
-                            DepthwiseOperators, RecurrentOperators, HostOperators>;
+                            AttentionOperators, DepthwiseOperators, RecurrentOperators, HostOperators>;
 
 }  // namespace weft::inline v1::detail

@@ -8,8 +8,10 @@
 #include "support/device_kind.hpp"
 #include "weft/cpu/instance_normalization.hpp"
 #include "weft/cpu/l2_normalization.hpp"
+#include "weft/cpu/layer_normalization.hpp"
 #include "weft/cpu/log_softmax.hpp"
 #include "weft/cpu/normalization.hpp"
+#include "weft/cpu/rms_normalization.hpp"
 #include "weft/cpu/softmax.hpp"
 #if WEFT_TEST_OPENCL
 #include "weft/opencl.hpp"
@@ -84,6 +86,26 @@ TEST_CASE("Softmax and the normalisations agree with the reference") {
   }
 }
 
+TEST_CASE("The layer and RMS normalisations agree with the reference") {
+  for (int seed = 0; seed < 40; ++seed) {
+    INFO("seed " << seed);
+    const DeviceKind device(seed % 2 == 1);
+    Random random(seed);
+    Shape shape{random.integer(1, 3), random.edge_size(65), random.chance() ? random.edge_size() : 1};
+    const int axis = random.integer(0, 2);
+    const bool trailing = random.chance(0.3F);
+    const Shape line(std::span(shape.begin() + axis, trailing ? shape.end() : shape.begin() + axis + 1));
+    if (!trailing && random.chance(0.2F)) shape[axis] = 1;  // it broadcasts against the weights
+    const auto weight = [&]() -> AnyTensor {
+      if (random.chance(0.2F)) return {};
+      return random.tensor({DataType::float32, random.chance(0.2F) ? Shape{1} : line});
+    };
+    const TensorInfo input = random.info(real_types[seed % real_types.size()], shape, 4);
+    check_random(random, LayerNormalizationParams{axis, 1e-3F, trailing}, input, 3, {weight(), weight()});
+    check_random(random, RmsNormalizationParams{axis - 3, 1e-3F, trailing}, input, 3, {weight(), weight()});
+  }
+}
+
 TEST_CASE("Long lines, and tensors that threads share, agree with the reference") {
   Random random(1);
   for (const DataType type : {DataType::float32, DataType::int8}) {
@@ -142,6 +164,11 @@ TEST_CASE("Softmax and the normalisations follow their definitions in every type
   check_worked_example(InstanceNormalizationParams{.epsilon = 16}, Floats::from({1, 1, 2, 2}, {1, -1, 7, -1}),
                        Floats::from({1, 1, 2, 2}, {-2, 2, 4, 2}), {row({5.F, 3.F}), row({1.F, 2.F})});
 
+  check_worked_example(LayerNormalizationParams{.epsilon = 16}, Floats::from({2, 2}, {1, 7, -1, -1}),
+                       Floats::from({2, 2}, {-2, 8, 1, 2}), {row({5.F, 10.F}), row({1.F, 2.F})});
+  check_worked_example(RmsNormalizationParams{.axis = 0, .epsilon = 0}, Floats::from({2, 2}, {1, 2, 7, -2}),
+                       Floats::from({2, 2}, {1, 5, 14, -10}), {row({5.F, 10.F}), {}});
+
   // Within each of two channels, every window holds the whole image. Their norms are 5 and 2.
   check_worked_example(NormalizationParams{.axes = {1, 2}, .size = 3, .bias = 0},
                        Floats::from({1, 2, 2, 2}, {1, 1, 2, -1, 2, 1, 4, 1}),
@@ -160,6 +187,7 @@ TEST_CASE("InstanceNormalization keeps its precision beside a large mean") {
     x(0, at, 0) = 1e6F + expected(0, at, 0);
   }
   check_expected(InstanceNormalizationParams{}, {"large mean", {x}, no_coefficients}, {expected});
+  check_expected(LayerNormalizationParams{1, 0}, {"large mean", {x}, no_coefficients}, {expected});
 }
 
 TEST_CASE("NaN and infinity normalise as in the reference") {
@@ -209,6 +237,9 @@ TEST_CASE("Softmax and the normalisations refuse wrong parameters and shapes") {
   check_refused(NormalizationParams{.size = 0}, image, "size is 0");
   check_refused(NormalizationParams{.axes = {}}, image, "expected one or two axes");
   check_refused(NormalizationParams{.axes = {3, -1}}, image, "expected two different axes");
+  check_refused(LayerNormalizationParams{}, {"", image.inputs, {Floats({3}), {}}}, "expected [1] or [2]");
+  check_refused(RmsNormalizationParams{.axis = 2, .trailing = true}, {"", image.inputs, {Floats({2, 3}), {}}},
+                "expected [1] or [3, 2]");
   check_refused(InstanceNormalizationParams{}, {"", image.inputs, {Floats({3}), {}}}, "expected [1] or [2]");
   check_refused(InstanceNormalizationParams{}, {"", {Floats({2, 2})}, no_coefficients}, "at least rank 3");
 }

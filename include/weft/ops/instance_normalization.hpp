@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cmath>
 #include <span>
-#include <vector>
 
-#include "weft/detail/families/normalize/lines.hpp"
+#include "weft/detail/families/normalize/standardization.hpp"
 #include "weft/detail/families/window/volume.hpp"
 
 namespace weft::inline v1 {
@@ -54,9 +52,8 @@ struct detail::Definition<InstanceNormalizationParams> : Defaults<"InstanceNorma
     return {shape[0], shape.size(1, shape.rank() - 1), shape.back()};
   }
 
-  /// Gamma or beta: one value for each channel, or one for all.
-  static std::vector<float> coefficients(const AnyConstView& tensor, float if_absent) {
-    return tensor.info().present() ? real_values(tensor) : std::vector{if_absent};
+  static Standardization standardization(const Params& params, Weights weights) {
+    return {coefficients(weights[0], params.gamma), coefficients(weights[1], params.beta), params.epsilon};
   }
 
   static MovedOutputs move_axes(Params& params, const AxisMap& map) {
@@ -64,19 +61,11 @@ struct detail::Definition<InstanceNormalizationParams> : Defaults<"InstanceNorma
   }
 
   static void reference(const Params& params, const ReferenceCall& call) {
-    const std::vector<float> gamma = coefficients(call.weights[0], params.gamma);
-    const std::vector<float> beta = coefficients(call.weights[1], params.beta);
+    const Standardization rule = standardization(params, call.weights);
     transform_lines(lines(params, call.inputs[0].shape()), call, [&](std::span<double> values, Index line) {
-      const auto count = static_cast<double>(values.size());
-      double sum = 0;
-      for (const double value : values) sum += value;
-      double squares = 0;
-      for (double& value : values) {
-        value -= sum / count;
-        squares += value * value;
-      }
-      const double scale = gamma[line % gamma.size()] / std::sqrt(squares / count + params.epsilon);
-      for (double& value : values) value = value * scale + beta[line % beta.size()];
+      standardize(values, rule.epsilon, true);
+      for (double& value : values)
+        value = value * rule.gamma[line % rule.gamma.size()] + rule.beta[line % rule.beta.size()];
     });
   }
 };

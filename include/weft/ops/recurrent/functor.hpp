@@ -6,47 +6,11 @@
 
 #include "weft/detail/families/recurrent/definition.hpp"
 #include "weft/detail/operator/functor.hpp"
+#include "weft/detail/operator/state_tensor.hpp"
 #include "weft/ops/recurrent/weights.hpp"
 
 namespace weft::inline v1 {
 namespace detail {
-
-/// One tensor of a recurrent state, in the backend's memory. Copies are deep. A backend with memory of its
-/// own specialises this.
-template <class Context>
-class StateTensor {
- public:
-  StateTensor(const Context& /*context*/, const TensorInfo& info) : tensor_(info) { reset(); }
-  StateTensor(const StateTensor&) = default;
-  StateTensor(StateTensor&&) noexcept = default;
-  StateTensor& operator=(StateTensor&&) noexcept = default;
-  ~StateTensor() = default;
-
-  /// Allocates nothing for a state of the same batch.
-  StateTensor& operator=(const StateTensor& other) {
-    if (tensor_.info() != other.tensor_.info()) {
-      tensor_ = other.tensor_;
-    } else if (this != &other) {
-      std::copy_n(data_as(other.view()), tensor_.info().bytes(), data_as(view()));
-    }
-    return *this;
-  }
-
-  AnyView view() { return tensor_.view(); }
-  AnyConstView view() const { return tensor_.view(); }
-
-  void reset() {
-    const std::int32_t zero_point = tensor_.quantization().zero_point;
-    if (tensor_.type() == DataType::int16) {
-      std::fill_n(data_as<std::int16_t>(view()), tensor_.size(), static_cast<std::int16_t>(zero_point));
-    } else {
-      std::fill_n(data_as(view()), tensor_.info().bytes(), static_cast<std::byte>(zero_point));
-    }
-  }
-
- private:
-  AnyTensor tensor_;
-};
 
 template <class Params, class T, class Context>
 class LstmFunctor;

@@ -5,18 +5,9 @@
 #include <vector>
 
 #include "weft/detail/cpu/normalize/lines.hpp"
+#include "weft/detail/families/normalize/standardization.hpp"
 #include "weft/ops/instance_normalization.hpp"
 #include "weft/ops/l2_normalization.hpp"
-
-namespace weft::inline v1::detail::inline WEFT_FLAGS {
-
-struct Standardization {
-  std::vector<float> gamma;
-  std::vector<float> beta;
-  float epsilon = 0;
-};
-
-}  // namespace weft::inline v1::detail::inline WEFT_FLAGS
 
 #define WEFT_KERNELS "weft/detail/cpu/normalize/norms.inc"
 #include "weft/detail/cpu/targets/each.inc"
@@ -41,9 +32,7 @@ class InstanceTransform {
  public:
   InstanceTransform(Features features, const InstanceNormalizationParams& params, Weights weights)
       : kernel_(WEFT_FOR_TARGET(features, standardize_lines)),
-        rule_(std::make_shared<const Standardization>(
-            Standardization{Op::coefficients(weights[0], params.gamma),
-                            Op::coefficients(weights[1], params.beta), params.epsilon})) {}
+        rule_(std::make_shared<const Standardization>(Op::standardization(params, weights))) {}
 
   void operator()(const LineTile& tile) const { kernel_(tile, *rule_); }
 

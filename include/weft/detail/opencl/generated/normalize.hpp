@@ -70,13 +70,17 @@ INLINE int line_start(Lines lines, int line) {
 #define FOR_EACH_UNIT(step, lines, share) \
   for (uint step = 4 * share.part; step < lines.length; step += 4 * share.parts)
 
-enum { SOFTMAX, LOG_SOFTMAX, L2, INSTANCE };
+enum { SOFTMAX, LOG_SOFTMAX, L2, RMS, INSTANCE, LAYER };
 
-// The constants of an instance normalisation are pairs of gamma and beta, one for each of `channels`.
-typedef struct { RealCoding coding; Lines lines; Divisor channels; int kind; float beta, epsilon; } Normalizer;
+// The constants are pairs of gamma and beta, one for each of `channels`. Those go with the lines of an instance
+// normalisation, and otherwise with the steps along a line. An input that `repeats` has one step in each line.
+typedef struct { RealCoding coding; Lines lines; Divisor channels; int kind; float beta, epsilon; int repeats; } Normalizer;
+
+INLINE bool centers(Normalizer plan) { return plan.kind >= INSTANCE; }
+INLINE int input_start(Normalizer plan, int line) { return plan.repeats ? line : line_start(plan.lines, line); }
 
 // Of part of a line. For a softmax, `center` is the extreme and `sum` adds up powers. For the others it adds
-// up squared distances from `center`, which is the mean, or 0 for L2.
+// up squared distances from `center`, which is the mean, or 0 for L2 and RMS.
 typedef struct { float center, sum, count; } Moments;
 
 INLINE float sum_of(float4 values, int count) {
@@ -84,20 +88,20 @@ INLINE float sum_of(float4 values, int count) {
   return (values.x + values.y) + (values.z + values.w);
 }
 
-// A softmax sees values with the sign of beta. An instance normalisation sees distances from the line's
+// A softmax sees values with the sign of beta. A normalisation that centers sees distances from the line's
 // first value, so that a large mean costs no accuracy.
 INLINE float4 line_values(Normalizer plan, const global T* line, int step) {
-  const int stride = plan.lines.inner.value;
+  const int stride = plan.repeats ? 0 : plan.lines.inner.value;
   const float4 values = decode(plan.coding, load_some(line + step * stride, stride, plan.lines.length - step));
-  if (plan.kind == INSTANCE) return values - decode(plan.coding, LOAD(T, line, 0));
+  if (centers(plan)) return values - decode(plan.coding, LOAD(T, line, 0));
   return plan.beta < 0 ? -values : values;
 }
 
 INLINE Moments normalize_gather(Normalizer plan, Share share, const global T* input) {
   const bool powers = plan.kind <= LOG_SOFTMAX;
-  input += line_start(plan.lines, share.line);
+  input += input_start(plan, share.line);
   Moments moments = {powers ? -FLT_MAX : 0, 0, 0};
-  if (plan.kind != L2) {
+  if (powers || centers(plan)) {
     FOR_EACH_UNIT(step, plan.lines, share) {
       const float4 values = line_values(plan, input, step);
       const int count = min(plan.lines.length - (int)step, 4);
@@ -116,8 +120,8 @@ INLINE Moments normalize_gather(Normalizer plan, Share share, const global T* in
 
 INLINE Moments normalize_combine(Normalizer plan, Moments a, Moments b) {
   Moments both = {a.center, a.sum + b.sum, a.count + b.count};
-  if (plan.kind == L2 || b.count == 0) return both;
-  if (plan.kind == INSTANCE) {
+  if (b.count == 0) return both;
+  if (centers(plan)) {
     const float gap = b.center - a.center;
     const float weight = b.count / both.count;
     both.center = a.center + gap * weight;
@@ -130,22 +134,33 @@ INLINE Moments normalize_combine(Normalizer plan, Moments a, Moments b) {
   return both;
 }
 
+// Applies the gammas and betas of four steps.
+INLINE float4 rescale_steps(Normalizer plan, const global float* pairs, int step, float4 values) {
+  const int4 at = min(step + (int4)(0, 1, 2, 3), (int4)(plan.channels.value - 1));
+  const float8 both = (float8)(vload2(at.x, pairs), vload2(at.y, pairs), vload2(at.z, pairs), vload2(at.w, pairs));
+  return values * both.even + both.odd;
+}
+
 INLINE void normalize_finish(Normalizer plan, Share share, Moments total, const global T* input,
                            const global uchar* constants, global uchar* output) {
   const int start = line_start(plan.lines, share.line);
   const int stride = plan.lines.inner.value;
+  const bool has_step_pairs = plan.kind == RMS || plan.kind == LAYER;
+  input += input_start(plan, share.line);
   float scale = fabs(plan.beta);
   float shift = 0;
   if (plan.kind == LOG_SOFTMAX) shift = -log(total.sum);
   if (plan.kind == L2) scale = rsqrt(total.sum < plan.epsilon ? plan.epsilon : total.sum);
+  if (plan.kind >= RMS) scale = rsqrt(total.sum / plan.lines.length + plan.epsilon);
   if (plan.kind == INSTANCE) {
     const float2 pair = vload2(split_off(&share.line, plan.channels), (const global float*)constants);
-    scale = pair.x * rsqrt(total.sum / plan.lines.length + plan.epsilon);
+    scale *= pair.x;
     shift = pair.y;
   }
   FOR_EACH_UNIT(step, plan.lines, share) {
-    float4 values = (line_values(plan, input + start, step) - total.center) * scale + shift;
+    float4 values = (line_values(plan, input, step) - total.center) * scale + shift;
     if (plan.kind == SOFTMAX) values = exp(values) / total.sum;
+    if (has_step_pairs) values = rescale_steps(plan, (const global float*)constants, step, values);
     store_some((global T*)output + start + step * stride, stride, plan.lines.length - step,
                encode(plan.coding, values * plan.coding.output_scale));
   }

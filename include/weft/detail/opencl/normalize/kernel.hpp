@@ -13,18 +13,22 @@
 #include "weft/detail/operator/real_coding.hpp"
 #include "weft/ops/instance_normalization.hpp"
 #include "weft/ops/l2_normalization.hpp"
+#include "weft/ops/layer_normalization.hpp"
 #include "weft/ops/log_softmax.hpp"
 #include "weft/ops/normalization.hpp"
+#include "weft/ops/rms_normalization.hpp"
 #include "weft/ops/softmax.hpp"
 
 namespace weft::inline v1::detail {
 
-enum class NormKind : std::int32_t { softmax, log_softmax, l2, instance };
+enum class NormKind : std::int32_t { softmax, log_softmax, l2, rms, instance, layer };
 
 constexpr NormKind norm_kind(const SoftmaxParams& /*params*/) { return NormKind::softmax; }
 constexpr NormKind norm_kind(const LogSoftmaxParams& /*params*/) { return NormKind::log_softmax; }
 constexpr NormKind norm_kind(const L2NormalizationParams& /*params*/) { return NormKind::l2; }
 constexpr NormKind norm_kind(const InstanceNormalizationParams& /*params*/) { return NormKind::instance; }
+constexpr NormKind norm_kind(const LayerNormalizationParams& /*params*/) { return NormKind::layer; }
+constexpr NormKind norm_kind(const RmsNormalizationParams& /*params*/) { return NormKind::rms; }
 
 template <class Params>
 class DeviceNormalizer {
@@ -41,7 +45,8 @@ class DeviceNormalizer {
   }
 
   void plan(Infos inputs, Infos outputs) {
-    const Lines lines = Definition<Params>::lines(params_, inputs[0].shape);
+    const Lines lines = Definition<Params>::lines(params_, outputs[0].shape);
+    plan_.repeats = inputs[0].shape != outputs[0].shape;
     plan_.coding = RealCoding::of(inputs[0], outputs[0]);
     plan_.lines = DeviceLines(lines);
     tree_.plan(inputs[0].type, TreeShape::of(lines, true));
@@ -57,11 +62,11 @@ class DeviceNormalizer {
     NormKind kind{};
     float beta = 1;
     float epsilon = 0;
+    std::int32_t repeats = 0;
   };
 
   void upload_coefficients(const OpenCL& gpu, Weights weights) {
-    const std::vector<float> gamma = Definition<Params>::coefficients(weights[0], params_.gamma);
-    const std::vector<float> beta = Definition<Params>::coefficients(weights[1], params_.beta);
+    const auto [gamma, beta, epsilon] = Definition<Params>::standardization(params_, weights);
     if (gamma.empty() || beta.empty()) return;
     const std::size_t channels = std::max(gamma.size(), beta.size());
     std::vector<float> pairs;
@@ -133,7 +138,8 @@ class DeviceLocalResponse {
   Plan plan_{};
 };
 
-template <OneOf<TypeList<SoftmaxParams, LogSoftmaxParams, L2NormalizationParams, InstanceNormalizationParams>>
+template <OneOf<TypeList<SoftmaxParams, LogSoftmaxParams, L2NormalizationParams, InstanceNormalizationParams,
+                         LayerNormalizationParams, RmsNormalizationParams>>
               Params,
           class T>
 struct Implementation<Params, T, OpenCL> {

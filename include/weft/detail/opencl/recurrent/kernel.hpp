@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "weft/detail/opencl/generated/recurrent.hpp"
-#include "weft/detail/opencl/recurrent/state.hpp"
 #include "weft/detail/opencl/runtime/launch.hpp"
 #include "weft/detail/operator/packing_scope.hpp"
 #include "weft/ops/lstm.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "weft/detail/operator/state_tensor.hpp"
 #include "weft/opencl/context.hpp"
-#include "weft/ops/recurrent/functor.hpp"
 #include "weft/ops/reference.hpp"
 
 namespace weft::inline v1::detail {
@@ -33,6 +33,17 @@ class StateTensor<OpenCL> {
 
   const AnyDeviceTensor& view() const { return tensor_; }
   void reset() { gpu_.copy(zeros_, tensor_); }
+  void write(const AnyConstView& values) { gpu_.upload(values, tensor_); }
+
+  void write_steps(const AnyDeviceTensor& steps, Index first) {
+    const Shape& shape = tensor_.shape();
+    const TensorInfo one_batch{steps.type(), {steps.shape()[1], shape[2]}};
+    const std::size_t step_bytes = shape[2] * size_of(steps.type());
+    for (Index batch = 0; batch < shape[0]; ++batch) {
+      gpu_.copy(steps.alias(one_batch, batch * one_batch.bytes()),
+                tensor_.alias(one_batch, (batch * shape[1] + first) * step_bytes));
+    }
+  }
 
  private:
   OpenCL gpu_;

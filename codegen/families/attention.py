@@ -1,0 +1,5 @@
+"""Attention with a running softmax."""
+
+from codegen.family import Family
+
+FAMILY = Family("attention")

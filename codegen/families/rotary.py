@@ -1,0 +1,5 @@
+"""The rotary embedding."""
+
+from codegen.family import Family
+
+FAMILY = Family("rotary")
