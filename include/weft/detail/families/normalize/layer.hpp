@@ -56,6 +56,13 @@ struct LayerNormDefinition : Defaults<Title> {
     return {shape.size(0, first), shape.size(first, last), shape.size(last, shape.rank())};
   }
 
+  static MovedOutputs move_axes(Params& params, const AxisMap& map) {
+    if (params.trailing && params.axis != -1 && params.axis != map.old_rank - 1) return std::nullopt;
+    params.axis = map.moved_axis(params.axis);
+    params.trailing = false;
+    return map;
+  }
+
   /// Both lists have the same length.
   static Standardization standardization(const Params& params, Weights weights) {
     Standardization rule{coefficients(weights[0], 1), coefficients(weights[1], 0), params.epsilon};
