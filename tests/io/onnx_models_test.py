@@ -90,7 +90,7 @@ MODELS: dict[str, tuple[Callable[[], Path], list[Feed], float]] = {
     ),
     "whisper_encoder": (
         lambda: from_hub(WHISPER, "onnx/encoder_model.onnx"),
-        [{"input_features": floats(batch, 80, 3000)} for batch in (1, 2, 1)],
+        [{"input_features": floats(batch, 80, 3000)} for batch in (1, 2, 3)],
         1e-3,
     ),
     "whisper_decoder": (
@@ -160,3 +160,15 @@ def test_whisper_generates_the_same_tokens(tmp_path: Path) -> None:
     assert generate(lambda feed: replay(model, [feed], tmp_path)[0]) == generate(
         lambda feed: session.run(None, feed)
     )
+
+
+def test_the_example_finds_the_sentence_that_means_the_same() -> None:
+    cat_sits = "101 1996 4937 7719 2006 1996 13523 102"
+    kitten_rests = "101 1037 18401 16626 2006 1037 20452 102"
+    markets_fell = "101 4518 6089 3062 2651 102"
+    program = Path(os.environ["WEFT_COMMAND"]).parent / "examples" / "sentence_embeddings"
+    command = [program, MODELS["minilm"][0](), cat_sits, cat_sits, kitten_rests, markets_fell]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    same, alike, other = (float(line.split()[0]) for line in lines)
+    assert same == 1
+    assert alike > 0.5 > 0.2 > other

@@ -1,4 +1,4 @@
-"""Gives weft and ONNX Runtime the same inputs in turn, each in one execution. WEFT_REPLAY names the program."""
+"""Gives weft and ONNX Runtime the same inputs in turn, each in one execution of WEFT_REPLAY."""
 
 import os
 import subprocess

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from onnx_cases import CASES, IMAGES, NO, YES, Case, ints, unary
+from onnx_samples import CASES, IMAGES, NO, YES, Case, ints, unary
 from onnx_replaying import Arrays, assert_agrees, replay
 
 
@@ -35,7 +35,8 @@ def test_one_error_lists_all_that_is_unsupported(tmp_path: Path) -> None:
     case = Case(
         """(bool c, double[2] x) => (float[] y) {
           a = Det(x) b = Relu<slope=1>(a) d = local.Call(b)
-          y = If(c) <then_branch = a () => (float[] p) { p = local.Mine(d) }, else_branch = b () => (float[] q) { q = Neg(d) }> }
+          y = If(c) <then_branch = a () => (float[] p) { p = local.Mine(d) },
+                     else_branch = b () => (float[] q) { q = Neg(d) }> }
         <domain: "local", opset_import: ["" : 18]> Call (a) => (b) { b = Unique(a) }""",
         [],
     )
@@ -77,7 +78,8 @@ def test_one_error_lists_all_that_is_unsupported(tmp_path: Path) -> None:
         (
             Case(
                 """(float[2] x) => (float[] y) { y = Loop("", "", x)
-              <body = g (int64 i, bool c, float[2] v) => (bool d, float[] w) { d = Identity(c) w = Identity(v) }> }""",
+              <body = g (int64 i, bool c, float[2] v) => (bool d, float[] w) {
+                d = Identity(c) w = Identity(v) }> }""",
                 [[(2,)]],
             ),
             "turns",
@@ -91,7 +93,8 @@ def test_a_refusal_names_its_cause(case: Case, message: str, tmp_path: Path) -> 
 
 def test_a_branch_that_cannot_be_built_fails_only_when_it_is_taken(tmp_path: Path) -> None:
     text = """(bool c, float[2,3] x) => (float[] y) {
-      y = If(c) <then_branch = a () => (float[] p) { p = MatMul(x, x) }, else_branch = b () => (float[] q) { q = Neg(x) }> }"""
+      y = If(c) <then_branch = a () => (float[] p) { p = MatMul(x, x) },
+                 else_branch = b () => (float[] q) { q = Neg(x) }> }"""
     ones = np.ones((2, 3), np.float32)
     np.testing.assert_array_equal(run(Case(text, [[NO, ones]]), tmp_path)[0][0], -ones)
     with pytest.raises(RuntimeError, match=r"node 'p' \(MatMul\)"):
@@ -99,7 +102,8 @@ def test_a_branch_that_cannot_be_built_fails_only_when_it_is_taken(tmp_path: Pat
 
 
 def test_noise_is_new_in_each_run_and_the_same_in_each_execution(tmp_path: Path) -> None:
-    nodes = "y = RandomNormalLike<mean=2.0, scale=3.0, seed=5.0>(x) u = RandomUniformLike<low=-1.0>(x) v = RandomUniformLike<low=-1.0>(x)"
+    nodes = """y = RandomNormalLike<mean=2.0, scale=3.0, seed=5.0>(x)
+        u = RandomUniformLike<low=-1.0>(x) v = RandomUniformLike<low=-1.0>(x)"""
     case = unary(nodes, [(200, 100), (200, 100)], "y, u, v")
     (normal, uniform, other), second = run(case, tmp_path)
     assert (normal.mean(), normal.std()) == pytest.approx((2, 3), abs=0.1)
@@ -111,7 +115,8 @@ def test_noise_is_new_in_each_run_and_the_same_in_each_execution(tmp_path: Path)
 
 def test_typed_fields_and_initializers_among_the_inputs(tmp_path: Path) -> None:
     text = """(float[2] x, float[2] f) => (float[] y, float16[] h, int8[] b, int64[] w, bool[] t)
-      <float[2] f = {1.5, -2.0}, float16[1] h0 = {15360}, int8[2] b0 = {-3, 4}, int64[1] w0 = {-9000000000}, bool[2] t0 = {1, 0}>
+      <float[2] f = {1.5, -2.0}, float16[1] h0 = {15360}, int8[2] b0 = {-3, 4},
+       int64[1] w0 = {-9000000000}, bool[2] t0 = {1, 0}>
       { y = Add(x, f) h = Identity(h0) b = Identity(b0) w = Identity(w0) t = Not(t0) }"""
     outputs = replay(saved(Case(text, []), tmp_path), [{"x": np.ones(2, np.float32)}], tmp_path)[0]
     assert [output.tolist() for output in outputs] == [[2.5, -1], [1], [-3, 4], [-9000000000], [False, True]]

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "weft/detail/core/lasting_memory.hpp"
 #include "weft/detail/graph/packer.hpp"
 #include "weft/detail/graph/repacking_kernel.hpp"
 #include "weft/detail/graph/residual_kernel.hpp"
@@ -29,8 +30,8 @@ inline std::unique_ptr<const LayerKernel> make_step_kernel(const Schedule& sched
                                           std::move(kernel));
 }
 
-/// Copies the constants that steps read, and makes the kernels, which pack the others. Each constant is let
-/// go after its last use, so the weights are never all held twice.
+/// Copies or keeps the constants that steps read, and makes the kernels, which pack the others. Each constant
+/// is let go after its last use, so the weights are never all held twice.
 inline void pack_constants(Schedule& schedule, WeightBudget& budget) {
   Graph& graph = schedule.graph;
   Packer packer(budget, schedule.options);
@@ -43,8 +44,11 @@ inline void pack_constants(Schedule& schedule, WeightBudget& budget) {
   for (Stage& stage : schedule.stages) {
     for (ScheduledTensor& tensor : stage.tensors) {
       if (tensor.role != ScheduledTensor::Role::constant) continue;
-      tensor.memory =
-          packer.copy(constant_view(graph.layer(tensor.value.layer)), schedule.spaces[tensor.space]);
+      const Layer& constant = graph.layer(tensor.value.layer);
+      const MemorySpace& space = schedule.spaces[tensor.space];
+      const bool is_kept = !space.device && LastingMemory::holds(constant.data);
+      tensor.memory = is_kept ? std::const_pointer_cast<void>(constant.data)
+                              : packer.copy(constant_view(constant), space);
     }
     for (const Step& step : stage.steps) {
       if (step.kind == Step::Kind::operation) for_each_weight(step, [&](LayerId weight) { ++uses[weight]; });

@@ -140,10 +140,20 @@ inline void call_function(const Node& node, const FileFunction& function) {
   Scope scope(node.scope(), node.file(), function);
   for (std::size_t slot = 0; const FilePort& port : function.body.inputs) {
     const bool is_given = slot < arguments.size() && !arguments[slot].empty();
-    scope.define(port.name, is_given ? node.scope().find(arguments[slot]) : Binding{});
+    scope.define(port.name, is_given ? node.scope().binding(arguments[slot]) : Binding{});
     ++slot;
   }
   node.bind(scope.convert(function.body));
+}
+
+/// Drops the constants from an id on that became parameters or were rearranged, so that no filter is held
+/// twice.
+inline void drop_spent_constants(Graph& graph, LayerId first, const std::vector<Value>& results) {
+  for (LayerId id = first; id < graph.id_limit(); ++id) {
+    const bool is_unread =
+        graph.contains(id) && graph.layer(id).kind == LayerKind::constant && graph.readers({id}).empty();
+    if (is_unread && std::find(results.begin(), results.end(), Value{id}) == results.end()) graph.erase(id);
+  }
 }
 
 inline void convert_node(Scope& scope, const FileNode& file) {
@@ -156,8 +166,11 @@ inline void convert_node(Scope& scope, const FileNode& file) {
       return call_custom(Node(scope, file), *custom);
     if (function != import.model.functions.end()) return call_function(Node(scope, file), function->second);
     const Node node(scope, file, converter->domain);
+    const LayerId first = scope.builder().graph().id_limit();
     const Terms results = converter->convert(node);
-    if (!results.empty()) node.bind_results(results);
+    if (results.empty()) return;
+    node.bind_results(results);
+    drop_spent_constants(scope.builder().graph(), first, results.values());
   } catch (const InvalidArgument& error) {
     fail<GraphValidationError>(place(), error.what());
   } catch (const Unsupported& error) {

@@ -49,10 +49,19 @@ inline Term planned(DataType type, int rank, const Terms& models, const Terms& s
                               models.then(sizes), {{type}}, {&example, 1})[0];
 }
 
+/// Tables are made as a model is read, so a few bytes of a file must not ask for gigabytes of them.
+inline const Shape& table_shape(const Shape& shape) {
+  constexpr Index most_entries = 1 << 26;
+  require<ResourceError>(within_limits(shape).size() <= most_entries,
+                         "a table of indices or of weights has the shape ", shape, ", past the limit of ",
+                         most_entries, " entries");
+  return shape;
+}
+
 /// A tensor of what `element` gives for each position.
 template <class T>
 AnyTensor tabulate(const Shape& shape, FunctionRef<T(const Coordinates&)> element) {
-  Tensor<T> table(shape);
+  Tensor<T> table(table_shape(shape));
   for (Index position = 0; T & entry : table) entry = element(coordinates_of(shape, position++));
   return table;
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "weft/core/tensor.hpp"
-#include "weft/detail/operator/checker.hpp"
+#include "weft/detail/import/onnx/movement.hpp"
 #include "weft/graph/sizes.hpp"
 
 namespace weft::inline v1::detail::onnx {
@@ -100,7 +100,7 @@ struct Resampling {
     const double squeeze = antialias && axis.output > 0 ? std::min(axis.scale, 1.0) : 1;
     const Index reach = whole(std::ceil((mode == Mode::cubic ? 2 : 1) / squeeze));
     const Shape shape{axis.output, axis.is_unchanged() ? 1 : 2 * reach};
-    std::pair tables{Tensor<Index>(shape), Tensor<float>(shape)};
+    std::pair tables{Tensor<Index>(table_shape(shape)), Tensor<float>(shape)};
     for (Index output = 0; output < axis.output; ++output) {
       const double at = std::clamp(position(axis, output), -1.0, static_cast<double>(axis.input));
       const Index first = axis.is_unchanged() ? output : static_cast<Index>(std::ceil(at)) - reach;

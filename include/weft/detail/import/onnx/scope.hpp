@@ -34,7 +34,7 @@ struct Import {
 /// given.
 struct Binding {
   Value value{};
-  /// A constant joins the graph when it is first read.
+  /// A constant joins the graph when it is read, and again if it has been dropped since.
   const FileTensor* tensor = nullptr;
   /// Whether the rank may differ from its example's. Converters rely on ranks, so it is checked if one reads
   /// it.
@@ -74,17 +74,21 @@ class Scope {
                   "' is defined twice");
   }
 
-  /// With its constant, if it is one, in the graph.
-  Binding& find(std::string_view name) {
+  Binding& binding(std::string_view name) {
     const auto found = bindings_.find(name);
-    if (found == bindings_.end() && outer_ != nullptr) return outer_->find(name);
+    if (found == bindings_.end() && outer_ != nullptr) return outer_->binding(name);
     require_valid(found != bindings_.end(), "the name '", name, "' is read before anything defines it");
-    Binding& binding = found->second;
-    if (const FileTensor* const tensor = std::exchange(binding.tensor, nullptr)) {
-      const StoredTensor& stored = import_.tensors.read(*tensor);
-      binding.value = builder_.graph().constant(stored.view, stored.owner, std::string(name));
+    return found->second;
+  }
+
+  /// The same with its constant, if it is one, in the graph.
+  Binding& find(std::string_view name) {
+    Binding& found = binding(name);
+    if (found.tensor != nullptr && !(found.value && builder_.graph().contains(found.value.layer))) {
+      const StoredTensor stored = import_.tensors.read(*found.tensor);
+      found.value = builder_.graph().constant(stored.view, stored.owner, std::string(name));
     }
-    return binding;
+    return found;
   }
 
   /// A value whose rank can be relied on, or `Value{}` for one that is left out.

@@ -32,7 +32,8 @@ inline Terms convert_constant_of_shape(const Node& node) {
   const Attribute* const given = node.attribute("value");
   if (given == nullptr) return filled(node[0], 0, DataType::float32);
   require(given->tensor != nullptr, "its value is no tensor");
-  const AnyConstView& value = node.scope().import().tensors.read(*given->tensor).view;
+  const StoredTensor stored = node.scope().import().tensors.read(*given->tensor);
+  const AnyConstView& value = stored.view;
   require(value.size() == 1, "its value is ", value.info(), ", expected one element");
   const auto number = load_element<double>(value, 0);
   const bool fits_a_double = value.type() != DataType::int64 || std::abs(number) < 0x1p53;
@@ -42,7 +43,7 @@ inline Terms convert_constant_of_shape(const Node& node) {
 
 inline Terms convert_identity(const Node& node) {
   require(node.input_count() == 1, "it has ", node.input_count(), " inputs, expected 1");
-  node.bind({node.scope().find(node.file().inputs[0])});
+  node.bind({node.scope().binding(node.file().inputs[0])});
   return {};
 }
 

@@ -15,6 +15,7 @@
 
 #include "weft/core/tensor.hpp"
 #include "weft/detail/core/huge_pages.hpp"
+#include "weft/detail/core/lasting_memory.hpp"
 #include "weft/detail/core/mapped_file.hpp"
 #include "weft/detail/import/onnx/load.hpp"
 #include "weft/detail/import/onnx/model.hpp"
@@ -37,31 +38,34 @@ inline Shape checked_shape(const std::vector<std::int64_t>& extents, std::string
   return within_limits(Shape(extents));
 }
 
-/// Finds the elements of a model's tensors, each once. They stay where they are in a file if they are aligned
-/// there, which the format does not promise.
+/// Finds the elements of a model's tensors, each once for as long as something uses it. They stay where they
+/// are in a file if they are aligned there, which the format does not promise.
 class TensorStore {
  public:
   TensorStore(const Source& source, WeightBudget& budget) : source_(source), budget_(budget) {}
 
-  const StoredTensor& read(const FileTensor& tensor) {
-    if (const auto known = tensors_.find(&tensor); known != tensors_.end()) return known->second;
+  StoredTensor read(const FileTensor& tensor) {
+    auto& [known_view, known_owner] = tensors_[&tensor];
+    if (std::shared_ptr<const void> owner = known_owner.lock()) return {known_view, std::move(owner)};
     const TensorInfo info{tensor.element.supported_type("the tensor '", tensor.name, "'"),
                           checked_shape(tensor.extents, tensor.name)};
-    const StoredTensor stored =
-        tensor.is_external ? from_external(tensor, info)
-        : tensor.raw       ? from_raw(tensor, info, std::as_bytes(std::span(*tensor.raw)), source_.owner)
-                           : from_fields(tensor, info);
+    StoredTensor stored = tensor.is_external ? from_external(tensor, info)
+                          : tensor.raw
+                              ? from_raw(tensor, info, std::as_bytes(std::span(*tensor.raw)), source_.owner)
+                              : from_fields(tensor, info);
     const std::byte* const bytes = data_as(stored.view);
     const auto is_bit = [](std::byte each) { return each <= std::byte{1}; };
     require_valid(info.type != DataType::boolean || std::all_of(bytes, bytes + info.bytes(), is_bit),
                   "the tensor '", tensor.name, "' has a boolean that is neither 0 nor 1");
-    return tensors_[&tensor] = stored;
+    known_view = stored.view;
+    known_owner = stored.owner;
+    return stored;
   }
 
   /// Room for a constant that is made as the model is read.
-  std::shared_ptr<const Buffer> allocate(std::size_t bytes) {
+  std::shared_ptr<std::byte> allocate(std::size_t bytes) {
     budget_.charge(bytes);
-    return std::make_shared<const Buffer>(bytes, allocator_);
+    return LastingMemory::make(Buffer(bytes, allocator_));
   }
 
  private:
@@ -73,14 +77,14 @@ class TensorStore {
       return {{bytes.data(), info}, owner};
     // Each piece of a mapped file is given back once it is copied, so that the weights are never held twice.
     constexpr std::size_t piece_bytes = 4 << 20;
-    const std::shared_ptr<const Buffer> copy = allocate(bytes.size());
+    const std::shared_ptr<std::byte> copy = allocate(bytes.size());
     for (std::size_t done = 0; done < bytes.size(); done += piece_bytes) {
       const std::span<const std::byte> piece =
           bytes.subspan(done, std::min(piece_bytes, bytes.size() - done));
-      std::memcpy(copy->data() + done, piece.data(), piece.size());
+      std::memcpy(copy.get() + done, piece.data(), piece.size());
       MappedPages::all().release(piece.data(), piece.size());
     }
-    return {{copy->data(), info}, copy};
+    return {{copy.get(), info}, copy};
   }
 
   /// Halves and all narrow integers are in the field for int32, one in each entry.
@@ -88,12 +92,12 @@ class TensorStore {
     enum : std::uint32_t { float_data = 4, int32_data = 5, int64_data = 7 };
     require_valid(static_cast<std::size_t>(info.shape.size()) <= tensor.message.size(), "the tensor '",
                   tensor.name, "' has too few elements for ", info);
-    const std::shared_ptr<const Buffer> elements = allocate(info.bytes());
+    const std::shared_ptr<std::byte> elements = allocate(info.bytes());
     const std::size_t element_bytes = size_of(info.type);
     Index count = 0;
     const auto store = [&](auto value) {
       if (count < info.shape.size())
-        std::memcpy(elements->data() + count * element_bytes, &value, std::min(element_bytes, sizeof(value)));
+        std::memcpy(elements.get() + count * element_bytes, &value, std::min(element_bytes, sizeof(value)));
       ++count;
     };
     const std::uint32_t own_field = info.type == DataType::float32 ? float_data
@@ -106,7 +110,7 @@ class TensorStore {
     require_valid(count == info.shape.size(), "the tensor '", tensor.name, "' has ", count,
                   " elements, expected those of ", info);
     MappedPages::all().release(tensor.message.data(), tensor.message.size());
-    return {{elements->data(), info}, elements};
+    return {{elements.get(), info}, elements};
   }
 
   static std::uint64_t external_number(const FileTensor& tensor, std::string_view key, std::uint64_t number) {
@@ -162,7 +166,7 @@ class TensorStore {
   const Source& source_;
   WeightBudget& budget_;
   std::shared_ptr<Allocator> allocator_ = std::make_shared<HugePageAllocator>();
-  std::map<const FileTensor*, StoredTensor> tensors_;
+  std::map<const FileTensor*, std::pair<AnyConstView, std::weak_ptr<const void>>> tensors_;
   std::map<std::string_view, std::shared_ptr<const MappedFile>> files_;
 };
 

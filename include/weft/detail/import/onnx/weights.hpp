@@ -29,17 +29,18 @@ inline Term transposed_constant(const Node& node, const Term& constant, const st
   Graph& graph = node.site().builder.graph();
   if (copy.rank <= 1)
     return {node.site(), graph.constant({source.data.get(), info}, source.data, source.name)};
-  const std::shared_ptr<const Buffer> target = node.scope().import().tensors.allocate(info.bytes());
+  const std::shared_ptr<std::byte> target = node.scope().import().tensors.allocate(info.bytes());
   const StridedCopy::Axis inner = copy.axes[copy.rank - 1];
   visit_type(info.type, [&]<class T>(T) {
     copy.for_each(copy.rank - 1, 0, copy.size() / inner.extent,
-                  [from = data_as<T>(source.view()), to = target->as<T>(), inner](Index read, Index write) {
+                  [from = data_as<T>(source.view()), to = reinterpret_cast<T*>(target.get()), inner](
+                      Index read, Index write) {
                     for (Index step = 0; step < inner.extent; ++step)
                       to[write + step] = from[read + step * inner.from_stride];
                   });
   });
   MappedPages::all().release(source.data.get(), info.bytes());
-  return {node.site(), graph.constant({target->data(), info}, target, source.name)};
+  return {node.site(), graph.constant({target.get(), info}, target, source.name)};
 }
 
 /// Transposes a filter, whose scales follow their axis. One for a sequence is first given a height of 1.

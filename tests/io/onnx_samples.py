@@ -162,22 +162,21 @@ OLD_OPSETS = {
     ),
 }
 
+
+def einsum(equation: str, *shapes: tuple[int, ...]) -> Case:
+    names = [f"x{at}" for at in range(len(shapes))]
+    ports = [f"float[{','.join('?' * len(shape))}] {name}" for name, shape in zip(names, shapes, strict=True)]
+    node = f'y = Einsum<equation="{equation}">({", ".join(names)})'
+    return Case(f"({', '.join(ports)}) => (float[] y) {{ {node} }}", [list(shapes)])
+
+
 EINSUMS = {
-    f"einsum_{position}": Case(
-        f"""({", ".join(f"float[{','.join('?' * len(shape))}] x{at}" for at, shape in enumerate(shapes))}) => (float[] y)
-        {{ y = Einsum<equation="{equation}">({", ".join(f"x{at}" for at in range(len(shapes)))}) }}""",
-        [list(shapes)],
-    )
-    for position, (equation, *shapes) in enumerate(
-        [
-            ("bhqd,bkhd->bqhk", (2, 3, 4, 5), (2, 6, 3, 5)),
-            ("...ii ->...i", (3, 5, 5)),
-            ("kj,ji", (2, 3), (3, 4)),
-            ("i,j->ij", (3,), (4,)),
-            ("...ab,...bc,cd->...d", (2, 3, 4), (1, 4, 5), (5, 2)),
-            ("ijk,ijk->", (2, 3, 4), (2, 3, 4)),
-        ]
-    )
+    "einsum_heads": einsum("bhqd,bkhd->bqhk", (2, 3, 4, 5), (2, 6, 3, 5)),
+    "einsum_diagonal": einsum("...ii ->...i", (3, 5, 5)),
+    "einsum_implied": einsum("kj,ji", (2, 3), (3, 4)),
+    "einsum_outer": einsum("i,j->ij", (3,), (4,)),
+    "einsum_of_three": einsum("...ab,...bc,cd->...d", (2, 3, 4), (1, 4, 5), (5, 2)),
+    "einsum_inner": einsum("ijk,ijk->", (2, 3, 4), (2, 3, 4)),
 }
 
 
@@ -210,7 +209,8 @@ RECURRENT = {
     "gru_functions": recurrent(
         "GRU",
         3,
-        ', activations=["HardSigmoid","Softsign","Sigmoid","LeakyRelu"], activation_alpha=[0.3,0.1], activation_beta=[0.4]',
+        ', activations=["HardSigmoid","Softsign","Sigmoid","LeakyRelu"]'
+        ", activation_alpha=[0.3,0.1], activation_beta=[0.4]",
     ),
     "rnn": recurrent("RNN", 1, ', activations=["Relu","Tanh"]'),
 }
@@ -239,8 +239,9 @@ QUANTIZED = {
     ),
     "around_a_convolution": quantized(
         QUANTIZE
-        + """d = DequantizeLinear(q, s, z) k = QuantizeLinear<axis=0>(w, ws, wz) f = DequantizeLinear<axis=0>(k, ws, wz)
-        c = Conv<pads=[1,1,1,1]>(d, f) p = QuantizeLinear(c, t, z) m = MaxPool<kernel_shape=[2,2]>(p) y = DequantizeLinear(m, t, z)""",
+        + """d = DequantizeLinear(q, s, z) k = QuantizeLinear<axis=0>(w, ws, wz)
+        f = DequantizeLinear<axis=0>(k, ws, wz) c = Conv<pads=[1,1,1,1]>(d, f) p = QuantizeLinear(c, t, z)
+        m = MaxPool<kernel_shape=[2,2]>(p) y = DequantizeLinear(m, t, z)""",
         IMAGES,
         bound=STEP,
         w=(4, 4, 3, 3),
@@ -267,7 +268,8 @@ QUANTIZED = {
         v=integers("int8", 4),
     ),
     "dynamic_conv": quantized(
-        "q, a, b = DynamicQuantizeLinear(x) y = ConvInteger<group=2, pads=[1,1,1,1], strides=[2,1]>(q, w, b, z)",
+        "q, a, b = DynamicQuantizeLinear(x) "
+        "y = ConvInteger<group=2, pads=[1,1,1,1], strides=[2,1]>(q, w, b, z)",
         IMAGES,
         "int32[] y",
         w=integers("uint8", 6, 2, 3, 3),
@@ -290,7 +292,8 @@ CONTROL = {
     ),
     "branch_on_a_shape": unary(
         """n = Shape<start=2>(x) c = Equal(n, one)
-        s = If(c) <then_branch = a () => (float[] p) { p = Squeeze(x, last) }, else_branch = b () => (float[] q) { q = Identity(x) }>
+        s = If(c) <then_branch = a () => (float[] p) { p = Squeeze(x, last) },
+                   else_branch = b () => (float[] q) { q = Identity(x) }>
         y = Identity(s)""",
         [(2, 3, 1), (2, 3, 4)],
         one=ints(1),
@@ -298,7 +301,8 @@ CONTROL = {
     ),
     "loop": Case(
         """(int64 n, float[?] x) => (float[] last, float[] all) {
-          last, all = Loop(n, "", x) <body = g (int64 i, bool c, float[?] v) => (bool d, float[] w, float[] s) {
+          last, all = Loop(n, "", x)
+            <body = g (int64 i, bool c, float[?] v) => (bool d, float[] w, float[] s) {
             d = Identity(c) f = Cast<to=1>(i) s = Mul(x, f) w = Concat<axis=0>(v, s) }> }""",
         [[np.array(3), (2,)], [np.array(1), (4,)]],
     ),
@@ -306,7 +310,8 @@ CONTROL = {
         """(bool go, float[2] x) => (float[] y) {
           y = Loop("", go, x) <body = g (int64 i, bool c, float[2] v) => (bool d, float[] w) {
             big = Greater(i, two)
-            w = If(big) <then_branch = a () => (float[] p) { p = Add(v, x) }, else_branch = b () => (float[] q) { q = Mul(v, k) }>
+            w = If(big) <then_branch = a () => (float[] p) { p = Add(v, x) },
+                         else_branch = b () => (float[] q) { q = Mul(v, k) }>
             d = Less(i, five) }> }""",
         [[YES, (2,)], [NO, (2,)]],
         {"two": np.array(2), "five": np.array(5), "k": (2,)},
@@ -316,7 +321,8 @@ CONTROL = {
         <domain: "local", opset_import: ["" : 17, "local" : 1]>
         Outer <slope> (a) => (b) { t = local.Inner<alpha: float = @slope>(a) b = Add(t, a) }
         <domain: "local", opset_import: ["" : 17]>
-        Inner <alpha: float = 0.25> (a, high) => (b) { t = LeakyRelu<alpha: float = @alpha>(a) b = Clip(t, "", high) }""",
+        Inner <alpha: float = 0.25> (a, high) => (b) {
+          t = LeakyRelu<alpha: float = @alpha>(a) b = Clip(t, "", high) }""",
         [[(2, 3)], [(5, 3)]],
         {"top": scalar(0.1)},
     ),
@@ -324,8 +330,10 @@ CONTROL = {
 
 SIZES_FROM_DATA = {
     "masked_assignment": unary(
-        """m = Greater(x, zero) n = NonZero(m) i = Transpose(n) v = GatherND(x, i) w = Mul(v, v) y = ScatterND(x, i, w)
-        none = Greater(x, two) o = NonZero(none) j = Transpose(o) u = GatherND(x, j) z = ScatterND(x, j, u)""",
+        """m = Greater(x, zero) n = NonZero(m) i = Transpose(n) v = GatherND(x, i)
+        w = Mul(v, v) y = ScatterND(x, i, w)
+        none = Greater(x, two) o = NonZero(none) j = Transpose(o)
+        u = GatherND(x, j) z = ScatterND(x, j, u)""",
         STEPS,
         "y, z",
         zero=scalar(0),
