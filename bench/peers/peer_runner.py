@@ -99,7 +99,25 @@ def import_openvino() -> Peer:
     return Peer(open_model, empty_call)
 
 
-PEERS = {"litert": import_litert, "openvino": import_openvino}
+def import_onnxruntime() -> Peer:
+    import onnx
+    import onnxruntime
+
+    def open_model(model: str | bytes, threads: int, inputs: Arrays) -> Model:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        feed = {port.name: values for port, values in zip(session.get_inputs(), inputs, strict=True)}
+        return Model(infer=lambda: session.run(None, feed), outputs=lambda: session.run(None, feed))
+
+    def empty_call() -> Callable[[], object]:
+        text = '<ir_version: 7, opset_import: ["": 13]> empty (float[1] x) => (float[1] y) { y = Identity(x) }'
+        return open_model(onnx.parser.parse_model(text).SerializeToString(), 1, [np.zeros(1, np.float32)]).infer
+
+    return Peer(open_model, empty_call)
+
+
+PEERS = {"litert": import_litert, "onnxruntime": import_onnxruntime, "openvino": import_openvino}
 
 
 def resident_bytes() -> int:

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/support.hpp"
+#include "weft/detail/graph/axis_moves.hpp"
 #include "weft/graph/shape_of.hpp"
 
 namespace weft::test {
@@ -30,10 +31,13 @@ class RandomGraph : Builder {
   }
 
   void add_motif() {
-    constexpr std::array motifs{&RandomGraph::convolution, &RandomGraph::bottleneck, &RandomGraph::residual,
-                                &RandomGraph::padded,      &RandomGraph::dilated,    &RandomGraph::permuted,
-                                &RandomGraph::reshaped,    &RandomGraph::joined,     &RandomGraph::split,
-                                &RandomGraph::converted,   &RandomGraph::scaled,     &RandomGraph::activated};
+    constexpr std::array motifs{
+        &RandomGraph::convolution,    &RandomGraph::bottleneck, &RandomGraph::residual,
+        &RandomGraph::padded,         &RandomGraph::dilated,    &RandomGraph::permuted,
+        &RandomGraph::reshaped,       &RandomGraph::joined,     &RandomGraph::split,
+        &RandomGraph::converted,      &RandomGraph::scaled,     &RandomGraph::activated,
+        &RandomGraph::channels_first, &RandomGraph::sequence,   &RandomGraph::gated,
+        &RandomGraph::affine,         &RandomGraph::repeated};
     constexpr std::int64_t most_elements = 4000;
     Value image = random.chance(0.8F) ? images_.back() : any_image();
     if (shape(image).size() > most_elements) image = images_.front();
@@ -144,6 +148,96 @@ class RandomGraph : Builder {
     const Value factors = constant({shape(image).back()});
     return compute(MulParams{clamp()}, image,
                    random.chance() ? compute(AddParams{}, factors, factors) : factors);
+  }
+
+  Value to_nchw(Value image) { return graph.add(TransposeParams{{0, 3, 1, 2}}, image); }
+  Value to_nhwc(Value planes) { return graph.add(TransposeParams{{0, 2, 3, 1}}, planes); }
+
+  /// A layer on a tensor of any rank, which leaves its first axis alone.
+  Value along_any_axis(Value x) {
+    const int rank = shape(x).rank();
+    const int axis = random.integer(1, rank - 1);
+    const auto list = [&](int entry, int others) {
+      std::vector<int> entries(rank, others);
+      entries[axis] = entry;
+      return entries;
+    };
+    const auto pad_to_even = [axis](PadParams& params, const Sizes& sizes) {
+      params.pads.after.resize(sizes.inputs[0].shape.rank());
+      params.pads.after[axis] = 1 + sizes.integers(0).at(axis) % 2;
+    };
+    switch (random.integer(0, 10)) {
+      case 0: return graph.add(ConcatParams{axis - rank}, x, activated(x));
+      case 1: return graph.add(PadParams{{list(1, 0), list(2, 0)}}, x);
+      case 2: return graph.add(with_sizes(PadParams{}, 1, pad_to_even), x, shape_of(graph, x));
+      case 3: return graph.add(SliceParams{list(shape(x)[axis] > 1 ? 1 : 0, 0), list(-1, -1)}, x);
+      case 4: return graph.add(StridedSliceParams{list(-1, 0), list(0, 0), list(-2, 1), 0, ~0U}, x);
+      case 5: return graph.add(TileParams{list(2, 1)}, x);
+      case 6: return compute(SubParams{}, x, graph.add(ReduceParams{ReduceKind::max, {axis}, true}, x));
+      case 7: return graph.add_layer(SplitterParams{.axis = axis, .sizes = {0, -1}}, {x})[1];
+      case 8: return compute(AddParams{}, constant(detail::channel_shape(shape(x), axis)), x);
+      case 9: return type == DataType::float32 ? graph.add(SoftmaxParams{axis}, x) : activated(x);
+      default: return activated(x);
+    }
+  }
+
+  /// What exporters of NCHW networks write.
+  Value channels_first(Value image) {
+    Value planes = to_nchw(image);
+    if (random.chance(0.4F)) planes = compute(AddParams{}, planes, to_nchw(partner(image)));
+    if (random.chance(0.2F)) planes = compute(MulParams{}, planes, input({shape(planes)[2], 1}));
+    for (int layers = random.integer(1, 3); layers > 0; --layers) {
+      if (random.chance(0.1F)) output(planes);
+      if (random.chance(0.1F))
+        output(graph.add(ReduceParams{ReduceKind::min, {random.integer(1, 3)}}, planes));
+      const Conv2dParams params{.padding = Padding::same, .layout = Layout::nchw};
+      planes = random.chance(0.25F) ? weighted(params, planes, {5, 3, 3, shape(planes)[1]}, 5)
+                                    : along_any_axis(planes);
+    }
+    return to_nhwc(planes);
+  }
+
+  /// The image's first row as [N, C, W], and back.
+  Value sequence(Value image) {
+    const detail::AxisMap flatten = detail::AxisMap::dropping(4, {2});
+    const Value row = graph.add(ReduceParams{ReduceKind::max, {1}, true}, image);
+    Value flow = graph.add(detail::reshape_axes(flatten), to_nchw(row));
+    for (int layers = random.integer(0, 2); layers > 0; --layers) flow = along_any_axis(flow);
+    if (random.chance(0.2F)) output(flow);
+    return to_nhwc(graph.add(detail::reshape_axes(flatten.inverse()), flow));
+  }
+
+  Value number(float value) { return graph.constant(Tensor<float>::from({}, {value})); }
+
+  /// SiLU or hard swish, or nearly.
+  Value gated(Value image) {
+    if (type != DataType::float32) return activated(image);
+    const Value other = random.chance(0.8F) ? image : partner(image);
+    if (random.chance())
+      return graph.add(MulParams{}, other, keep(graph.add(ActivationParams{ActivationKind::sigmoid}, image)));
+    const Value gate = graph.add(AddParams{Clamp::relu6()}, image, number(random.pick({3.F, 3.F, 2.F})));
+    return graph.add(DivParams{}, keep(graph.add(MulParams{}, gate, other)), number(6));
+  }
+
+  Value affine(Value image) {
+    if (type != DataType::float32) return scaled(image);
+    const auto map = [&](Value x) {
+      const Value values =
+          constant(random.pick({Shape{}, Shape{shape(x).back()}, Shape{shape(x)[2], 1}}), 0.5F, 2);
+      const Operation operation =
+          random.pick<Operation>({AddParams{clamp()}, SubParams{}, MulParams{}, DivParams{}});
+      const bool swaps = operation.name() != "Div" && random.chance();
+      return keep(swaps ? graph.add(operation, values, x) : graph.add(operation, x, values));
+    };
+    const Value mapped = map(random.chance() ? map(image) : image);
+    if (random.chance()) return map(keep(depthwise(mapped)));
+    return map(keep(conv(mapped, 6, random.pick({1, 3}), {.padding = Padding::same})));
+  }
+
+  Value repeated(Value image) {
+    const auto shifted = [&] { return graph.add(AddParams{clamp()}, image, image); };
+    const Value first = keep(shifted());
+    return compute(SubParams{}, activated(first), shifted());
   }
 
   std::vector<Value> images_;

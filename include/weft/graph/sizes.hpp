@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -53,6 +54,8 @@ struct Sizing {
   std::function<Operation(const Sizes&)> resolve;
   /// Whether it may look at `Sizes::inputs`.
   bool reads_shapes = true;
+  /// Set for a Reshape that only adds and drops these axes of one element.
+  std::optional<AxisMap> axes{};
 };
 
 }  // namespace detail

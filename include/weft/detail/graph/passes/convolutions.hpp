@@ -17,8 +17,8 @@ namespace weft::inline v1::detail {
 inline constexpr int filter_slot = 1;
 inline constexpr int bias_slot = 2;
 
-/// Calls `visit(params)` for a layer that has a filter and a bias.
-void visit_convolution(const Layer& layer, const auto& visit) {
+/// Calls `visit(params)` for a layer or an operation that has a filter and a bias.
+void visit_convolution(const auto& layer, const auto& visit) {
   visit_params<Conv2dParams, DepthwiseConv2dParams, FullyConnectedParams, TransposeConv2dParams,
                Conv3dParams>(layer, visit);
 }

@@ -1,19 +1,23 @@
 #pragma once
 
-#include "weft/detail/graph/passes/absorb_batch_normalization.hpp"
+#include "weft/detail/graph/passes/absorb_affine_maps.hpp"
 #include "weft/detail/graph/passes/absorb_padding.hpp"
 #include "weft/detail/graph/passes/absorb_softmax_scale.hpp"
 #include "weft/detail/graph/passes/cancel_conversions.hpp"
-#include "weft/detail/graph/passes/cancel_permutes.hpp"
 #include "weft/detail/graph/passes/chain_maps.hpp"
+#include "weft/detail/graph/passes/choose_layouts.hpp"
 #include "weft/detail/graph/passes/convert_to_fp16.hpp"
 #include "weft/detail/graph/passes/dilate_convolutions.hpp"
 #include "weft/detail/graph/passes/drop_dead_layers.hpp"
 #include "weft/detail/graph/passes/fuse_activations.hpp"
 #include "weft/detail/graph/passes/fuse_bottlenecks.hpp"
+#include "weft/detail/graph/passes/fuse_quantization.hpp"
 #include "weft/detail/graph/passes/fuse_residual_adds.hpp"
+#include "weft/detail/graph/passes/merge_identical_layers.hpp"
 #include "weft/detail/graph/passes/optimize.hpp"
+#include "weft/detail/graph/passes/pack_constant_products.hpp"
 #include "weft/detail/graph/passes/precompute_constants.hpp"
+#include "weft/detail/graph/passes/recognize_activations.hpp"
 #include "weft/detail/graph/passes/use_half_weights.hpp"
 
 namespace weft::inline v1::detail {
@@ -25,11 +29,16 @@ WEFT_BODY bool optimize(Graph& graph, const Backends& backends, const CompileOpt
   if (options.optimize) {
     drop_dead_layers(rewriter);
     rewriter.apply({use_half_weights});
+    find_integer_operators(rewriter);
   }
   precompute_constants(rewriter);
   if (options.optimize) {
-    rewriter.apply({cancel_conversions, cancel_permutes, dilate_convolution, absorb_padding,
-                    absorb_batch_normalization, absorb_softmax_scale, fuse_activation});
+    merge_identical_layers(rewriter);
+    rewriter.apply({cancel_conversions, pack_constant_product, recognize_activation});
+    choose_layouts(rewriter);
+    precompute_constants(rewriter);
+    rewriter.apply({cancel_conversions, dilate_convolution, absorb_padding, absorb_affine_inputs,
+                    absorb_affine_output, absorb_softmax_scale, fuse_activation});
   }
   if (options.fp16) {
     convert_to_fp16(rewriter);

@@ -77,8 +77,8 @@ inline void precompute_layer(Rewriter& rewriter, LayerId id, const Backends& bac
 }
 
 /// Replaces operations on constants by their results. Weights must be constants, so those behind a weight are
-/// computed even with optimisation off.
-inline void precompute_constants(Rewriter& rewriter) {
+/// computed even with optimisation off. Layers for which `waits` holds are left for a later call.
+inline void precompute_constants(Rewriter& rewriter, bool (*waits)(const Graph&, const Layer&) = nullptr) {
   Graph& graph = rewriter.graph();
   const Backends backends = precomputing_backends(rewriter.backends());
   const std::vector<LayerId> order = graph.topological_order();
@@ -88,7 +88,7 @@ inline void precompute_constants(Rewriter& rewriter) {
     const Layer& layer = graph.layer(id);
     const bool known = std::all_of(layer.inputs.begin(), layer.inputs.end(),
                                    [&](Value input) { return !input || rewriter.is_constant(input); });
-    if (!known || control_of(layer) != nullptr) continue;
+    if (!known || control_of(layer) != nullptr || (waits != nullptr && waits(graph, layer))) continue;
     // Sizes that were data may have become constants, and the layer's shapes then follow from them.
     if (layer.facts.is_free) graph.replace(id, *layer.operation, layer.inputs, layer.declared);
     const bool wanted =
