@@ -4,6 +4,7 @@
 #include "weft/detail/families/depthwise/bottleneck.hpp"
 #include "weft/detail/families/map/chain.hpp"
 #include "weft/detail/graph/control_flow.hpp"
+#include "weft/detail/graph/sequence.hpp"
 #include "weft/detail/graph/shape_operator.hpp"
 #include "weft/graph/custom.hpp"
 
@@ -11,5 +12,5 @@ namespace weft::inline v1::detail {
 template struct PrebuiltRules<AllOperators>;
 template struct PrebuiltRules<TypeList<CustomParams, CustomUnaryParams, CustomBinaryParams>>;
 template struct PrebuiltRules<TypeList<BottleneckParams, MapChainParams, ResidualConv2dParams>>;
-template struct PrebuiltRules<TypeList<IfParams, ShapeParams, WhileParams>>;
+template struct PrebuiltRules<TypeList<IfParams, SequenceParams, ShapeParams, WhileParams>>;
 }

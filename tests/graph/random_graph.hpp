@@ -37,7 +37,8 @@ class RandomGraph : Builder {
         &RandomGraph::reshaped,       &RandomGraph::joined,     &RandomGraph::split,
         &RandomGraph::converted,      &RandomGraph::scaled,     &RandomGraph::activated,
         &RandomGraph::channels_first, &RandomGraph::sequence,   &RandomGraph::gated,
-        &RandomGraph::affine,         &RandomGraph::repeated};
+        &RandomGraph::affine,         &RandomGraph::repeated,   &RandomGraph::standardized,
+        &RandomGraph::attended};
     constexpr std::int64_t most_elements = 4000;
     Value image = random.chance(0.8F) ? images_.back() : any_image();
     if (shape(image).size() > most_elements) image = images_.front();
@@ -238,6 +239,40 @@ class RandomGraph : Builder {
     const auto shifted = [&] { return graph.add(AddParams{clamp()}, image, image); };
     const Value first = keep(shifted());
     return compute(SubParams{}, activated(first), shifted());
+  }
+
+  /// A layer or RMS normalisation as exporters spell it.
+  Value standardized(Value image) {
+    if (type != DataType::float32) return activated(image);
+    const MeanParams mean{{random.pick({-1, 3, 1})}, true};
+    if (random.chance()) image = keep(graph.add(SubParams{}, image, graph.add(mean, image)));
+    const Value variance = graph.add(mean, graph.add(MulParams{}, image, image));
+    const Value spread = graph.add(SqrtParams{}, graph.add(AddParams{}, variance, constant({}, 0.1F, 1)));
+    return scaled(keep(graph.add(DivParams{}, image, spread)));
+  }
+
+  /// An attention whose heads are the rows or the columns of images, with a rotary embedding on its queries.
+  Value attended(Value image) {
+    if (type != DataType::float32) return activated(image);
+    const auto heads = [&, turns = random.chance()](Value x) {
+      return turns ? graph.add(TransposeParams{{0, 2, 1, 3}}, x) : x;
+    };
+    const Value query = heads(shape(image).back() % 2 == 0 && random.chance() ? rotated(image) : image);
+    const Value key = graph.add(TransposeParams{{0, 1, 3, 2}}, heads(partner(image)));
+    Value scores =
+        graph.add(MulParams{}, graph.add(BatchMatMulParams{}, query, key), constant({}, -0.1F, 0.1F));
+    if (random.chance()) scores = graph.add(AddParams{}, scores, constant({shape(scores).back()}));
+    const Value weights = graph.add(SoftmaxParams{random.pick({-1, -1, 3, 2})}, scores);
+    if (random.chance(0.1F)) output(weights);
+    return heads(graph.add(BatchMatMulParams{}, weights, heads(partner(image))));
+  }
+
+  Value rotated(Value image) {
+    const std::vector<Value> halves = graph.add_layer(SplitterParams{.axis = 3, .parts = 2}, {image});
+    const Value turned = graph.add(ConcatParams{3}, graph.add(NegParams{}, halves[1]), halves[0]);
+    const Shape table{shape(image)[2], shape(image)[3]};
+    const Value straight = graph.add(MulParams{}, image, constant(table));
+    return graph.add(AddParams{}, straight, graph.add(MulParams{}, turned, constant(table)));
   }
 
   std::vector<Value> images_;

@@ -255,6 +255,21 @@ TEST_CASE("BatchMatMul agrees with the reference") {
   }
 }
 
+TEST_CASE("BatchMatMul shares many matrices, and the rows of a tall one, among threads") {
+  for (int seed = 0; seed < 16; ++seed) {
+    Draw draw(seed, fused_types);
+    const BatchMatMulParams params{draw.chance(), draw.chance()};
+    const int matrices = seed < 8 ? 13 : 1;
+    const int rows = seed < 8 ? 30 : 250;
+    const Shape left = params.transpose_left ? Shape{matrices, 19, rows} : Shape{matrices, rows, 19};
+    const Shape right = params.transpose_right ? Shape{matrices, 70, 19} : Shape{matrices, 19, 70};
+    check_against_reference(params, {text("seed ", seed),
+                                     {draw.activations(left), draw.activations(right)},
+                                     {},
+                                     {draw.info(draw.type, {}, 4)}});
+  }
+}
+
 TEST_CASE("BatchMatMul gives int32 sums that a float cannot hold") {
   constexpr int depth = 2001;
   Tensor<std::int8_t> left({2, depth}, {0.5F, -128});

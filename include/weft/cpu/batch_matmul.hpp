@@ -5,6 +5,7 @@
 
 #if WEFT_WITH_KERNELS
 #include "weft/detail/cpu/gemm/batch_matmul.hpp"
+#include "weft/detail/cpu/gemm/float_matmul.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -14,6 +15,11 @@ struct Implementation<BatchMatMulParams, T, Cpu> {
   static Kernel make(const Cpu& cpu, const BatchMatMulParams& params, Weights /*weights*/) {
     return {cpu, params, gemm_kernels<T>(features_of(cpu), data_type_of<T>)};
   }
+};
+
+template <>
+struct Implementation<BatchMatMulParams, float, Cpu> {
+  using Kernel = FloatMatMulKernel;
 };
 
 }  // namespace weft::inline v1::detail

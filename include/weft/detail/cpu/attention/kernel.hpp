@@ -5,9 +5,8 @@
 #include <span>
 #include <string_view>
 
-#include "weft/detail/cpu/attention/product.hpp"
 #include "weft/detail/cpu/attention/task.hpp"
-#include "weft/detail/cpu/copy/transpose.hpp"
+#include "weft/detail/cpu/gemm/strided_product.hpp"
 #include "weft/detail/cpu/map/math.hpp"
 #include "weft/detail/cpu/reduce/reals.hpp"
 #include "weft/detail/cpu/runtime/parallel_for.hpp"

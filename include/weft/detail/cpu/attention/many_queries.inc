@@ -2,10 +2,6 @@
 // both products take the keys and the values an element at a time, as they lie. Only the queries, the output
 // and a mask that differs between queries are transposed.
 
-WEFT_INLINE void transpose_square(Ints (&square)[lanes]) {
-  shuffle<std::uint32_t, sizeof(Ints), lanes>(square);
-}
-
 /// Up to `strip_width` rows of a task. Its matrices have a column for each, and as many more as fill a
 /// vector.
 class QueryStrip {
@@ -44,7 +40,7 @@ class QueryStrip {
     if (layout.has_mask) fetch_masks(keys, masks);
     adjust_scores(*task_, scores_, masks, keys.size() * width_);
     hide_unseen(keys);
-    for (Index column = 0; column < width_; column += lanes) weigh(column, keys.size());
+    for (Index column = 0; column < width_; column += lanes) weigh(block, column, keys.size());
     multiply_strip({.left = block.values.data,
                     .left_row = 1,
                     .left_step = block.values.stride,
@@ -132,7 +128,7 @@ class QueryStrip {
   }
 
   /// Turns the scores of a vector of queries into weights, and shrinks what those have summed so far.
-  void weigh(Index column, Index keys) {
+  void weigh(const KeyBlock& block, Index column, Index keys) {
     constexpr int chains = 4;  // hide the latency of a maximum
     const Index width = width_;
     float* const scores = scores_ + column;
@@ -148,7 +144,12 @@ class QueryStrip {
     const Floats largest = max(max(partial[0], partial[1]), max(partial[2], partial[3]));
 
     Floats total = broadcast(0.0F);
+    // Meanwhile this block's values and the next block's keys arrive, a part of each row for each vector.
+    const KeyBlock::Rows values = block.values;
+    const KeyBlock::Rows coming = block.keys;
     for (key = 0; key < keys; ++key) {
+      WEFT_PREFETCH(values.data + key * values.stride + column);
+      WEFT_PREFETCH(coming.data + (block_keys + key) * coming.stride + column);
       const Floats weight = exp_nonpositive(load(scores + key * width) - largest);
       store(scores + key * width, weight);
       total = total + weight;

@@ -12,6 +12,7 @@
 #include "weft/detail/graph/memory/alias_reshapes.hpp"
 #include "weft/detail/graph/memory/arena.hpp"
 #include "weft/detail/graph/memory/run_in_place.hpp"
+#include "weft/detail/graph/memory/update_in_place.hpp"
 #include "weft/detail/graph/memory/write_into_concatenation.hpp"
 
 namespace weft::inline v1::detail {
@@ -56,6 +57,7 @@ inline Placement place_tensors(const Stage& stage, const StageShapes& shapes, Sh
   Placement placement(stage, shapes);
   for (int step = 0; step < std::ssize(stage.steps); ++step) {
     if (sharing >= Sharing::reshapes) alias_reshape(placement, step);
+    if (sharing >= Sharing::reshapes) update_variable_in_place(placement, step);
     if (sharing >= Sharing::in_place) run_in_place(placement, step);
     if (sharing >= Sharing::joins) write_into_concatenation(placement, step);
     if (sharing >= Sharing::joins) read_from_split(placement, step);

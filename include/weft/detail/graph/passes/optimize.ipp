@@ -18,6 +18,9 @@
 #include "weft/detail/graph/passes/pack_constant_products.hpp"
 #include "weft/detail/graph/passes/precompute_constants.hpp"
 #include "weft/detail/graph/passes/recognize_activations.hpp"
+#include "weft/detail/graph/passes/transformer/fuse_attention.hpp"
+#include "weft/detail/graph/passes/transformer/fuse_normalization.hpp"
+#include "weft/detail/graph/passes/transformer/fuse_rotary_embedding.hpp"
 #include "weft/detail/graph/passes/use_half_weights.hpp"
 
 namespace weft::inline v1::detail {
@@ -34,6 +37,7 @@ WEFT_BODY bool optimize(Graph& graph, const Backends& backends, const CompileOpt
   precompute_constants(rewriter);
   if (options.optimize) {
     merge_identical_layers(rewriter);
+    rewriter.apply({fuse_normalization, fuse_rotary_embedding, fuse_attention});
     rewriter.apply({cancel_conversions, pack_constant_product, recognize_activation});
     choose_layouts(rewriter);
     precompute_constants(rewriter);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -59,6 +61,22 @@ class Rewriter {
     return has_one_reader(value) ? producer(value).get_if<Params>() : nullptr;
   }
 
+  /// Whether no other layers than these read a value's elements.
+  bool is_read_only_by(Value value, std::span<const LayerId> layers) const {
+    return std::ranges::all_of(graph_.readers(value), [&](InputSlot reader) {
+      return !is_element_reader(reader) || std::ranges::count(layers, reader.layer) > 0;
+    });
+  }
+
+  /// The layer that reads a value's elements, if it has just one reader.
+  std::optional<LayerId> sole_reader(Value value) const {
+    for (const InputSlot reader : graph_.readers(value)) {
+      if (is_element_reader(reader))
+        return has_one_reader(value) ? std::optional(reader.layer) : std::nullopt;
+    }
+    return std::nullopt;
+  }
+
   int backend_of(LayerId id) const { return preferred_backend(backends_, signature_of(graph_, layer(id))); }
 
   /// Whether a layer would go to the backend that has all the `anchors`.
@@ -114,14 +132,17 @@ class Rewriter {
  private:
   bool is_ghost(LayerId id) const { return id < std::ssize(is_ghost_) && is_ghost_[id]; }
 
+  bool is_element_reader(InputSlot reader) const {
+    const Layer& reading = layer(reader.layer);
+    return is_ghost(reader.layer) ? reader.slot >= reading.first_size()
+                                  : reads_elements(reading, reader.slot);
+  }
+
   /// Stops counting at `enough`.
   int element_readers(Value value, int enough) const {
     int count = 0;
     for (const InputSlot reader : graph_.readers(value)) {
-      const Layer& reading = layer(reader.layer);
-      const bool reads =
-          is_ghost(reader.layer) ? reader.slot >= reading.first_size() : reads_elements(reading, reader.slot);
-      if (reads && ++count == enough) break;
+      if (is_element_reader(reader) && ++count == enough) break;
     }
     return count;
   }

@@ -11,6 +11,7 @@
 #include "weft/detail/graph/evaluate.hpp"
 #include "weft/detail/graph/layer_rules.hpp"
 #include "weft/detail/graph/schedule.hpp"
+#include "weft/detail/graph/sequence_kernel.hpp"
 #include "weft/detail/graph/shape_operator.hpp"
 
 namespace weft::inline v1::detail {
@@ -65,8 +66,9 @@ class StagePlan {
       const Infos outputs = select(shapes_.infos, step.outputs, outputs_);
       std::unique_ptr<LayerKernel>& kernel = kernels_[position];
       if (!step.kernel) {
+        const MemorySpace& space = schedule_.spaces[stage_.tensors[step.outputs[0]].space];
         kernel =
-            make_layer_kernel(signature(position, inputs, outputs), {}, *step.backend, schedule_.options);
+            make_sized_kernel(signature(position, inputs, outputs), *step.backend, space, schedule_.options);
       } else if (!kernel) {
         kernel = step.kernel->clone();
       }

@@ -27,6 +27,7 @@
 #include "weft/detail/import/onnx/reduction.hpp"
 #include "weft/detail/import/onnx/resize.hpp"
 #include "weft/detail/import/onnx/roi_align.hpp"
+#include "weft/detail/import/onnx/runtime_fusions.hpp"
 #include "weft/detail/import/onnx/search.hpp"
 #include "weft/detail/import/onnx/shapes.hpp"
 #include "weft/detail/import/onnx/signals.hpp"
@@ -47,6 +48,10 @@ inline constexpr auto converter_families = std::to_array<std::span<const Convert
 
 /// Null for an operator that has none.
 inline const Converter* find_converter(const OperatorName& op, std::int64_t opset) {
+  if (op.domain == runtime_domain) {
+    const auto* const found = std::ranges::find(runtime_converters, op.type, &Converter::name);
+    return found != runtime_converters.end() ? found : nullptr;
+  }
   // Not is the same in every opset, so a writer may name the first.
   const bool is_known_opset = opset <= newest_opset && opset >= (op.type == "Not" ? 1 : oldest_opset);
   if (!op.domain.empty() || !is_known_opset) return nullptr;

@@ -11,48 +11,73 @@
 
 namespace weft::inline v1::detail::onnx {
 
-inline std::vector<int> normalized_axes(const Node& node, const Term& x) {
-  return axes_between(x.axis(node.integer("axis", -1)), x.rank());
+/// A layer or RMS normalisation. A scale or a bias that the operator cannot take as a weight follows it.
+template <class Params>
+Term normalized(const Term& x, const Params& params, const Term& scale, const Term& bias) {
+  const auto is_weight = [&](const Term& term) { return !term || (term.is_fixed() && term.rank() == 1); };
+  if (params.axis == -1 && is_weight(scale) && is_weight(bias)) return x.apply(params, {scale, bias});
+  const Term scaled = cast(x, DataType::float32).apply(params) * cast(scale, DataType::float32);
+  return cast(bias ? scaled + cast(bias, DataType::float32) : scaled, x.type());
 }
 
-inline Terms convert_layer_normalization(const Node& node) {
+template <class Params>
+Terms convert_normalization(const Node& node) {
+  const int axis = node[0].axis(node.integer("axis", -1));
+  const bool is_last = axis == node[0].rank() - 1;
+  const Params params{is_last ? -1 : axis, epsilon_of(node), !is_last};
+  if constexpr (!Definition<Params>::centers)
+    return cast(normalized(node[0], params, node[1], {}), node[1].type());
+  const Term result = normalized(node[0], params, node[1], node.optional(2));
+  if (!node.wants(1) && !node.wants(2)) return result;
   const Term x = cast(node[0], DataType::float32);
-  const std::vector<int> axes = normalized_axes(node, x);
+  const std::vector<int> axes = axes_between(axis, x.rank());
   const Term mean = reduce(ReduceKind::mean, x, axes);
-  const Term centred = x - mean;
-  const Term deviation = square_root(reduce(ReduceKind::mean, centred * centred, axes) + epsilon_of(node));
-  const Term scaled = centred / deviation * cast(node[1], DataType::float32);
-  return {cast(node.has(2) ? scaled + cast(node[2], DataType::float32) : scaled, node[0].type()), mean,
-          node.wants(2) ? 1 / deviation : Term{}};
+  const Term variance = reduce(ReduceKind::mean, x.apply(SquaredDifferenceParams{}, mean), axes);
+  return {result, mean, 1 / square_root(variance + params.epsilon)};
 }
 
-inline Terms convert_rms_normalization(const Node& node) {
-  const Term x = cast(node[0], DataType::float32);
-  const Term size = square_root(reduce(ReduceKind::mean, x * x, normalized_axes(node, x)) + epsilon_of(node));
-  return cast(x / size * cast(node[1], DataType::float32), node[1].type());
-}
-
-inline Terms convert_rotary_embedding(const Node& node) {
-  const Term given = node[0];
-  require_rank(given, 3, 4);
-  const Term x = given.rank() == 3 ? split_axis(given, 2, node.integer("num_heads")) : given;
-  const auto angles = [&](int slot) {
-    return unsqueeze(node.has(3) ? gather(node[slot], node[3]) : node[slot],
-                     std::vector{given.rank() == 3 ? 2 : 1});
-  };
-  const Term cosines = angles(1);
-  const Term sines = angles(2);
+/// Rotates the first input by the cosines, the sines and any positions. Where nothing gives the number of
+/// heads, each is as long as the tables rotate.
+inline Term rotated(const Node& node, const Terms& angles) {
+  require_rank(node[0], 3, 4);
+  require_rank(angles[0], 2, 3);
   const int length = node.integer("rotary_embedding_dim", 0);
-  const Term turning = length > 0 ? slice(x, {.axis = 3, .end = length}) : x;
-  const bool interleaves = node.flag("interleaved");
-  const Terms halves = interleaves ? Terms{slice(turning, {.axis = 3, .step = 2}),
-                                           slice(turning, {.axis = 3, .begin = 1, .step = 2})}
-                                   : node.site().add(SplitterParams{.axis = 3, .parts = 2}, turning);
-  const Term real = halves[0] * cosines - halves[1] * sines;
-  const Term imaginary = halves[0] * sines + halves[1] * cosines;
-  const Term turned = merge_axes(real.apply(StackParams{interleaves ? 4 : 3}, imaginary), 3, 5);
-  const Term whole = length > 0 ? concat({turned, slice(x, {.axis = 3, .begin = length})}, 3) : turned;
-  return given.rank() == 3 ? merge_axes(whole, 2, 4) : whole;
+  const auto set = [length](RotaryEmbeddingParams& params, const Sizes& sizes) {
+    const Shape& input = sizes.inputs[0].shape;
+    const Index turned = 2 * sizes.inputs[1].shape.back();
+    if (input.rank() == 3 && params.heads == 0)
+      params.heads = static_cast<int>(input[2] / std::max<Index>(turned, 1));
+    const Index size = input.back() / std::max(params.heads, 1);
+    require(turned == (length > 0 ? length : size), "the tables rotate ", turned, " elements, expected ",
+            length > 0 ? length : size);
+  };
+  const RotaryEmbeddingParams params{node[0].rank() == 3 ? node.integer("num_heads", 0) : 0,
+                                     node.flag("interleaved")};
+  return node[0].apply(with_sizes(params, 0, set), angles);
+}
+
+inline Terms convert_rotary_embedding(const Node& node) { return rotated(node, node.inputs().from(1)); }
+
+/// An `Attention` in which, if it is causal, the first query follows the keys of `past`. That may be left
+/// out.
+inline Term attend(AttentionParams params, const Terms& inputs, const Term& past) {
+  const Site& site = inputs[0].site();
+  if (params.causal) params.first_position = 0;
+  if (!params.causal || !past) return site.add(params, inputs)[0];
+  const auto set = [](AttentionParams& resolved, const Sizes& sizes) {
+    resolved.first_position = sizes.integer(0);
+  };
+  return site.add(from_values(params, 1, set), inputs.then(extent(past, 2)))[0];
+}
+
+/// A bias that is shorter than the keys hides the rest.
+inline Term padded_to_keys(const Term& bias, const Term& keys) {
+  require_rank(bias, 1, 4);
+  const auto set = [rank = bias.rank()](PadParams& params, const Sizes& sizes) {
+    params.pads.after.assign(rank, 0);
+    params.pads.after.back() = std::max(sizes.integer(0) - static_cast<int>(sizes.inputs[0].shape.back()), 0);
+  };
+  return bias.apply(with_sizes(PadParams{.value = -infinity}, 1, set), extent(keys, 2));
 }
 
 /// Attention's queries, keys or values as [batch, heads, length, size].
@@ -69,8 +94,8 @@ inline Term shared_heads(const Term& x, const Term& queries) {
 }
 
 /// What is added to the scores: the mask, and minus infinity where a query may not see a key. It may be left
-/// out.
-inline Term attention_bias(const Node& node, const Term& queries, const Term& keys) {
+/// out. It leaves the windows to an operator that `is_causal`.
+inline Term attention_bias(const Node& node, const Term& queries, const Term& keys, bool is_causal = false) {
   Term bias;
   const auto allow_only = [&](const Term& allowed) {
     bias = select(allowed, bias ? bias : queries.like(0), -infinity);
@@ -78,22 +103,15 @@ inline Term attention_bias(const Node& node, const Term& queries, const Term& ke
   if (node.has(3)) {
     const Term mask = node[3];
     require_rank(mask, 1, 4);
-    // A mask that is shorter than the keys hides the rest.
-    const auto set = [rank = mask.rank()](PadParams& params, const Sizes& sizes) {
-      params.pads.after.assign(rank, 0);
-      params.pads.after.back() =
-          std::max(sizes.integer(0) - static_cast<int>(sizes.inputs[0].shape.back()), 0);
-    };
     bias = mask.type() == DataType::boolean ? select(mask, queries.like(0), -infinity)
                                             : cast(mask, queries.type());
-    if (node.opset() >= 24)
-      bias = bias.apply(with_sizes(PadParams{.value = -infinity}, 1, set), extent(keys, 2));
+    if (node.opset() >= 24) bias = padded_to_keys(bias, keys);
   }
   const Term used_keys = node.has(6) ? along_axis(node[6], 0, 4) : Term{};
   if (used_keys) allow_only(positions(keys, 2) < used_keys);
   const int behind = node.integer("left_window_size", -1);
   const int ahead = node.flag("is_causal") ? 0 : node.integer("right_window_size", -1);
-  if (behind < 0 && ahead < 0) return bias;
+  if (is_causal || (behind < 0 && ahead < 0)) return bias;
   Term places = along_axis(positions(queries, 2), 0, 2);
   if (node.has(4)) places = places + extent(node[4], 2);
   if (used_keys) places = places + (used_keys - extent(queries, 2));
@@ -103,6 +121,20 @@ inline Term attention_bias(const Node& node, const Term& queries, const Term& ke
   return bias;
 }
 
+/// `queries`, `keys` and `values` are by heads. The operator reads the node's own inputs where it can.
+inline Term fused_attention(const Node& node, const Term& queries, const Term& keys, const Term& values) {
+  AttentionParams params{.heads = node[0].rank() == 3 ? node.integer("q_num_heads") : 0,
+                         .key_heads = node[1].rank() == 3 ? node.integer("kv_num_heads") : 0,
+                         .causal = node.flag("is_causal") && !node.has(6),
+                         .soft_cap = std::max(node.real("softcap", 0), 0.0F)};
+  if (node.attribute("scale") != nullptr) params.scale = node.real("scale", 1);
+  if (params.causal) params.window = std::clamp(node.integer("left_window_size", -1), -1, to_the_end - 1) + 1;
+  const Terms inputs{node[0], node.has(4) ? keys : node[1], node.has(5) ? values : node[2]};
+  const Term bias = attention_bias(node, queries, keys, params.causal);
+  return attend(params, bias ? inputs.then(bias) : inputs, node.optional(4));
+}
+
+/// It is spelled out only for a node that wants the scores.
 inline Terms convert_attention(const Node& node) {
   const Term queries = by_heads(node, 0, "q_num_heads");
   const auto with_past = [&](int slot, int past) {
@@ -111,6 +143,7 @@ inline Terms convert_attention(const Node& node) {
   };
   const Term keys = with_past(1, 4);
   const Term values = with_past(2, 5);
+  if (!node.wants(3)) return {fused_attention(node, queries, keys, values), keys, values};
   const Term scale = node.attribute("scale") != nullptr
                          ? queries.like(node.real("scale", 1))
                          : 1 / square_root(cast(extent(queries, 3), queries.type()));
@@ -135,9 +168,15 @@ inline constexpr auto transformer_converters = std::to_array<Converter>({
      "is_causal kv_num_heads left_window_size q_num_heads qk_matmul_output_mode right_window_size scale "
      "softcap softmax_precision",
      Domain::wide},
-    {"LayerNormalization", convert_layer_normalization, "axis epsilon stash_type", Domain::stored},
-    {"RMSNormalization", convert_rms_normalization, "axis epsilon stash_type", Domain::stored},
-    {"RotaryEmbedding", convert_rotary_embedding, "interleaved num_heads rotary_embedding_dim", Domain::wide},
+    {"LayerNormalization", convert_normalization<LayerNormalizationParams>, "axis epsilon stash_type",
+     Domain::stored},
+    {"RMSNormalization", convert_normalization<RmsNormalizationParams>, "axis epsilon stash_type",
+     Domain::stored},
+    {"RotaryEmbedding", convert_rotary_embedding, "interleaved num_heads rotary_embedding_dim",
+     Domain::stored},
+    // ONNX Runtime's tools write this one into ONNX's own domain.
+    {"SimplifiedLayerNormalization", convert_normalization<RmsNormalizationParams>, "axis epsilon stash_type",
+     Domain::stored},
 });
 
 }  // namespace weft::inline v1::detail::onnx

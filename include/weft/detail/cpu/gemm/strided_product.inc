@@ -1,8 +1,12 @@
-// See product.hpp.
+// See strided_product.hpp.
 
 /// A strip is the columns that one register tile spans.
 inline constexpr int strip_vectors = registers / 8;
 inline constexpr int strip_width = strip_vectors * lanes;
+
+WEFT_INLINE void transpose_square(Ints (&square)[lanes]) {
+  shuffle<std::uint32_t, sizeof(Ints), lanes>(square);
+}
 
 /// As many rows as leave a register for each vector of the right matrix, and some for the left one's
 /// elements.
@@ -24,20 +28,21 @@ WEFT_NOINLINE Index multiply_strided_tiles(const StridedProduct& product, Index 
       const float* const place = target + sum / Vectors * product.target_row + sum % Vectors * lanes;
       sums[sum / Vectors][sum % Vectors] = product.adds ? load(place) : broadcast(0.0F);
     }
-    const float* const left = product.left + first * left_row;
-    for (Index step = 0, at = 0, right_at = 0; step < product.depth;
-         ++step, at += product.left_step, right_at += product.right_step) {
+    const float* left = product.left + first * left_row;
+    const float* right = product.right;
+    for (Index steps = product.depth; steps > 0; --steps) {
       Floats columns[Vectors];
       WEFT_UNROLL
-      for (int vector = 0; vector < Vectors; ++vector)
-        columns[vector] = load(product.right + right_at + vector * lanes);
+      for (int vector = 0; vector < Vectors; ++vector) columns[vector] = load(right + vector * lanes);
       WEFT_UNROLL
       for (int row = 0; row < Rows; ++row) {
-        const auto input = FloatDot::load_input(left + row * left_row + at);
+        const auto input = FloatDot::load_input(left + row * left_row);
         WEFT_UNROLL
         for (int vector = 0; vector < Vectors; ++vector)
           sums[row][vector] = FloatDot::add(sums[row][vector], input, columns[vector]);
       }
+      left += product.left_step;
+      right += product.right_step;
     }
     const Index target_row = product.target_row;
     WEFT_UNROLL

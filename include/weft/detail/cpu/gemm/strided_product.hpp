@@ -1,8 +1,9 @@
 #pragma once
 
-// A product of float matrices that are read where they lie. Both operands of an attention's products change
-// with every run and are used only a few times, so that packing them would not pay.
+// A product of float matrices that are read where they lie. It is for operands that change with every run and
+// are used only a few times, as those of an attention are, so that packing them would not pay.
 
+#include "weft/detail/cpu/copy/transpose.hpp"
 #include "weft/detail/cpu/targets/products.hpp"
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
@@ -26,5 +27,5 @@ struct StridedProduct {
 
 }  // namespace weft::inline v1::detail::inline WEFT_FLAGS
 
-#define WEFT_KERNELS "weft/detail/cpu/attention/product.inc"
+#define WEFT_KERNELS "weft/detail/cpu/gemm/strided_product.inc"
 #include "weft/detail/cpu/targets/each.inc"
