@@ -25,6 +25,11 @@ weft_configure_program(weft_runner -O2)
 target_link_libraries(weft_runner PRIVATE weft-bench-support)
 add_dependencies(weft-benchmarks weft_runner)
 
+add_executable(unequal_cores EXCLUDE_FROM_ALL unequal_cores.cpp)
+weft_configure_program(unequal_cores -O2)
+target_link_libraries(unequal_cores PRIVATE weft::model)
+add_dependencies(weft-benchmarks unequal_cores)
+
 add_executable(accuracy_runner EXCLUDE_FROM_ALL accuracy_runner.cpp)
 weft_configure_program(accuracy_runner -O2)
 target_link_libraries(accuracy_runner PRIVATE weft::opencl)

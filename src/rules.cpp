@@ -2,7 +2,7 @@
 #include "prebuild.hpp"
 #include "weft/cpu/custom_map.hpp"
 #include "weft/detail/families/depthwise/bottleneck.hpp"
-#include "weft/detail/families/map/chain.hpp"
+#include "weft/detail/families/map/mixed_chain.hpp"
 #include "weft/detail/graph/control_flow.hpp"
 #include "weft/detail/graph/sequence.hpp"
 #include "weft/detail/graph/shape_operator.hpp"
@@ -11,6 +11,7 @@
 namespace weft::inline v1::detail {
 template struct PrebuiltRules<AllOperators>;
 template struct PrebuiltRules<TypeList<CustomParams, CustomUnaryParams, CustomBinaryParams>>;
-template struct PrebuiltRules<TypeList<BottleneckParams, MapChainParams, ResidualConv2dParams>>;
+template struct PrebuiltRules<
+    TypeList<BottleneckParams, MapChainParams, MixedChainParams, ResidualConv2dParams>>;
 template struct PrebuiltRules<TypeList<IfParams, SequenceParams, ShapeParams, WhileParams>>;
 }

@@ -38,9 +38,10 @@
 #include "weft/cpu/sqrt.hpp"
 #include "weft/cpu/squared_difference.hpp"
 #include "weft/cpu/sub.hpp"
-#include "weft/detail/families/map/chain.hpp"
+#include "weft/detail/cpu/map/chain.hpp"
 
 namespace weft::inline v1::detail {
 template struct PrebuiltKernels<Cpu, Joined<MapOperators, RareMapOperators>>;
 template struct PrebuiltKernels<Cpu, TypeList<CustomUnaryParams, CustomBinaryParams, MapChainParams>>;
+template struct PrebuiltKernels<Cpu, TypeList<MixedChainParams>>;
 }

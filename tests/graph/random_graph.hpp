@@ -127,6 +127,10 @@ class RandomGraph : Builder {
   }
 
   Value joined(Value image) {
+    if (random.chance(0.3F)) {
+      const Value narrow = keep(conv(image, random.integer(1, 9)));
+      return graph.add(ConcatParams{3}, narrow, random.chance() ? image : conv(image, 4));
+    }
     const Value other = random.chance() ? partner(image) : keep(activated(image));
     return graph.add(ConcatParams{random.pick({0, 1, 1, 3})}, image, other);
   }
@@ -146,6 +150,7 @@ class RandomGraph : Builder {
   }
 
   Value scaled(Value image) {
+    if (random.chance()) image = keep(compute(SubParams{}, constant({1}), image));
     const Value factors = constant({shape(image).back()});
     return compute(MulParams{clamp()}, image,
                    random.chance() ? compute(AddParams{}, factors, factors) : factors);

@@ -133,6 +133,16 @@ TEST_CASE("broadcast maps agree with the reference on every type") {
   }
 }
 
+TEST_CASE("a maximum or a minimum of tensors of one scale agrees with the reference") {
+  Random random(1);
+  for (const DataType type : {DataType::int8, DataType::uint8, DataType::int16}) {
+    const TensorInfo info = random.info(type, {203});
+    const Problem problem{detail::text(type), {random.tensor(info), random.tensor(info)}, {}, {info}};
+    check_against_reference(MaximumParams{}, problem, exact);
+    check_against_reference(MinimumParams{}, problem, exact);
+  }
+}
+
 TEST_CASE("either input broadcasts along any axes") {
   Random random(2);
   for (int round = 0; round < 200; ++round) {

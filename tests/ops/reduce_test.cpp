@@ -164,6 +164,22 @@ TEST_CASE("Pooling agrees with the reference") {
   for (int seed = 0; seed < 60; ++seed) check_random_pooling<Pooling3dParams>(seed);
 }
 
+TEST_CASE("Pooling in strips, of long rows and of one column, agrees with the reference") {
+  Random random(1);
+  for (const DataType type : {DataType::float32, DataType::int8, DataType::uint8}) {
+    for (const Shape& shape : {Shape{1, 3, 900, 3}, {2, 1100, 1, 2}, {1, 4, 21, 300}}) {
+      const TensorInfo input = random.info(type, shape);
+      const Problem problem{detail::text(input), {random.tensor(input)}, {}, {input}};
+      for (const PoolingKind kind : {PoolingKind::max, PoolingKind::average}) {
+        const int side = random.integer(2, 5);
+        const int stride = random.integer(1, 2);
+        check_against_reference(Pooling2dParams{kind, {side, side}, {stride, stride}, Padding::same}, problem,
+                                tolerance_of(Arithmetic::exact, input));
+      }
+    }
+  }
+}
+
 /// Windows that overlap so much that they go one axis at a time. Some lie wholly in the padding.
 template <class Params>
 void check_large_windows(int seed, int least_kernel) {
@@ -216,7 +232,8 @@ TEST_CASE("Long reductions, and those that threads share, agree with the referen
   Random random(1);
   for (const DataType type :
        {DataType::float32, DataType::uint8, DataType::int16, DataType::int32, DataType::int64}) {
-    for (const Shape& shape : {Shape{1, 140'001, 1}, {2, 4099, 1}, {1, 9001, 17}, {3, 301, 131}}) {
+    for (const Shape& shape :
+         {Shape{1, 140'001, 1}, {2, 4099, 1}, {1, 9001, 17}, {5, 3001, 3}, {3, 301, 131}}) {
       const DeviceKind device(random.chance());
       const Problem problem{detail::text(type, shape), {random.tensor(random.info(type, shape))}};
       check_against_reference(MeanParams{{1}}, problem);

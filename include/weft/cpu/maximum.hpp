@@ -13,8 +13,9 @@ namespace weft::inline v1::detail {
 template <>
 struct CpuFunction<MaximumParams> {
   static MapRoutine routine(Features features, const MaximumParams& /*params*/, DataType type) {
-    if (type == DataType::int32) return on_integers([](auto a, auto b) { return std::max(a, b); });
-    return on_reals(WEFT_FOR_TARGET(features, maximum_row));
+    const auto choose = [](auto a, auto b) { return std::max(a, b); };
+    if (type == DataType::int32) return on_integers(choose);
+    return choosing(on_reals(WEFT_FOR_TARGET(features, maximum_row)), features, type, choose);
   }
 };
 

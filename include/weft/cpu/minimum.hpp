@@ -13,8 +13,9 @@ namespace weft::inline v1::detail {
 template <>
 struct CpuFunction<MinimumParams> {
   static MapRoutine routine(Features features, const MinimumParams& /*params*/, DataType type) {
-    if (type == DataType::int32) return on_integers([](auto a, auto b) { return std::min(a, b); });
-    return on_reals(WEFT_FOR_TARGET(features, minimum_row));
+    const auto choose = [](auto a, auto b) { return std::min(a, b); };
+    if (type == DataType::int32) return on_integers(choose);
+    return choosing(on_reals(WEFT_FOR_TARGET(features, minimum_row)), features, type, choose);
   }
 };
 

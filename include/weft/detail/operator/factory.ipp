@@ -34,6 +34,19 @@ class KernelHolder final : public AnyKernel<Context> {
     return {};
   }
 
+  bool takes_output_pitch() const override {
+    if constexpr (requires { kernel_.takes_output_pitch(); }) return kernel_.takes_output_pitch();
+    return false;
+  }
+
+  void set_output_pitch([[maybe_unused]] Index pitch) override {
+    if constexpr (requires { kernel_.set_output_pitch(pitch); }) kernel_.set_output_pitch(pitch);
+  }
+
+  bool skips_placed_inputs() const override {
+    return requires { Kernel::skips_placed_inputs; };
+  }
+
  private:
   std::size_t plan_kernel(Infos inputs, Infos outputs) override {
     kernel_.plan(inputs, outputs);

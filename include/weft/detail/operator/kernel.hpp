@@ -36,6 +36,8 @@ struct Call {
 ///     std::size_t scratch_bytes() const;                 // optional: of the current plan
 ///     std::string_view variant() const;                  // optional: for profiles
 ///
+/// It may also have the members of `LayerKernel` by which channels are concatenated in place.
+///
 /// An implementation whose types share a class, and differ in the routines that they hand it, gives
 /// `static Kernel make(const Context&, const Params&, Weights)` in place of that constructor.
 ///

@@ -6,7 +6,12 @@
 
 #include "weft/cpu.hpp"
 #include "weft/cpu/fused.hpp"
+#include "weft/detail/families/map/mixed_chain.hpp"
 #include "weft/graph/backends/cpu_context.hpp"
+
+#if WEFT_WITH_KERNELS
+#include "weft/detail/cpu/map/chain.hpp"
+#endif
 
 namespace weft::inline v1 {
 
@@ -14,7 +19,8 @@ namespace weft::inline v1 {
 /// one source file.
 template <std::same_as<Cpu> Context>
 std::shared_ptr<const Backend> backend(const Context& cpu) {
-  return backend(cpu, Registry<Context>().add_all().add_fusions());
+  // Chains take in the kernel of every map, so a smaller registry does without them.
+  return backend(cpu, Registry<Context>().add_all().add_fusions().template add<detail::MixedChainParams>());
 }
 
 #if !WEFT_HEADER_ONLY

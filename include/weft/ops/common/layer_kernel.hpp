@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -44,6 +45,16 @@ class LayerKernel {
 
   /// Names the planned kernel in profiles.
   virtual std::string_view variant() const { return {}; }
+
+  // These let a layer write its channels straight into the output of the Concat that reads them.
+
+  /// Whether the kernel heeds `set_output_pitch`.
+  virtual bool takes_output_pitch() const { return false; }
+  /// Comes before each `plan`. It gives the elements from one start of the output's last axis to the next, or
+  /// 0 for a dense output. The elements in between belong to other layers.
+  virtual void set_output_pitch(std::int64_t /*pitch*/) {}
+  /// Whether this is a Concat that leaves an input alone if that starts at its own place in the output.
+  virtual bool skips_placed_inputs() const { return false; }
 };
 
 }  // namespace weft::inline v1

@@ -17,14 +17,15 @@ inline constexpr Index copy_grain_bytes = 64 * 1024;
 /// The loops among which a plan chooses: those for cells of one size, or `any_cells` of
 /// plane_loops.hpp.
 struct CellLoops {
-  PlaneLoop (*plain)(Index cell, bool fills);
+  PlaneLoop (*plain)(Features features, Index cell, bool fills);
   TransposeLoop (*transposing)(Features features, const Plane& plane);
 };
 
 template <class Word>
-inline constexpr CellLoops word_cells{
-    [](Index /*cell*/, bool /*fills*/) -> PlaneLoop { return copy_cells<ExactStretch<sizeof(Word)>>; },
-    choose_transpose<Word>};
+inline constexpr CellLoops word_cells{[](Features /*features*/, Index /*cell*/, bool /*fills*/) -> PlaneLoop {
+                                        return copy_cells<ExactStretch<sizeof(Word)>>;
+                                      },
+                                      choose_transpose<Word>};
 
 /// A `StridedCopy` made ready to run on the host. Its contiguous run becomes the cell of a `Plane` of two
 /// more axes, and the plane is cut into blocks that fit the cache. Blocks are the unit of work.
@@ -64,6 +65,12 @@ class CopyPlan {
   Index blocks() const { return blocks_; }
   /// Whether it writes long stretches, which share few cache lines with those of another copy.
   bool is_row() const { return is_row_; }
+
+  /// Whether the first element is its own target. Tensors overlap only where they were put in place on
+  /// purpose, so there is then nothing to copy.
+  bool starts_in_place(const std::byte* from, const std::byte* to) const {
+    return from + outer_.from_offset == to + outer_.to_offset;
+  }
 
   /// Copies blocks `first` up to `last`.
   void run(const std::byte* from, std::byte* to, Index first, Index last) const {
@@ -134,7 +141,7 @@ class CopyPlan {
     plane_.columns = take(outer_.rank - 1);
     const int crossing = axis_closer_in_source();
     plane_.rows = take(crossing >= 0 ? crossing : outer_.rank - 1);
-    loop_ = loops.plain(cell, fills);
+    loop_ = loops.plain(features, cell, fills);
     if (crossing < 0) return fit_blocks(plane_.columns.extent);
     fit_blocks(std::max(crossing_columns, block_bytes / (cell * plane_.rows.extent)));
 

@@ -16,6 +16,8 @@ class JoinKernel : MoveKernel {
  public:
   using MoveKernel::MoveKernel;
 
+  static constexpr bool skips_placed_inputs = true;
+
   void plan(Infos inputs, Infos outputs) {
     MoveKernel::plan(inputs, outputs);
     conversions_.clear();

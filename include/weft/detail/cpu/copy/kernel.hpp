@@ -7,11 +7,17 @@
 #include "weft/detail/cpu/copy/copy_plan.hpp"
 #include "weft/detail/families/copy/definition.hpp"
 
+#define WEFT_KERNELS "weft/detail/cpu/copy/wide_cells.inc"
+#include "weft/detail/cpu/targets/each.inc"
+
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
 
 inline constexpr CellLoops any_cells{
-    [](Index cell, bool fills) -> PlaneLoop {
-      if (fills && cell >= short_stretch_bytes) return copy_cells<SteppedStretch<0>>;
+    [](Features features, Index cell, bool fills) -> PlaneLoop {
+      constexpr Index worth_a_call = 2048;
+      if (cell >= short_stretch_bytes && fills) return WEFT_FOR_TARGET(features, copy_wide_cells<0>);
+      if (cell >= short_stretch_bytes && cell < worth_a_call)
+        return WEFT_FOR_TARGET(features, copy_wide_cells<1>);
       return for_stretch_length(cell,
                                 []<class Stretch>(Stretch) -> PlaneLoop { return copy_cells<Stretch>; });
     },
@@ -78,6 +84,7 @@ class MoveKernel {
     const bool all = last - first == slices_;
     for (const auto& [plan, input, output] : steps_) {
       const std::byte* from = input == Move::fill ? pattern_.data() : data_as(call.inputs[input]);
+      if (plan.starts_in_place(from, data_as(call.outputs[output]))) continue;
       plan.run(from, data_as(call.outputs[output]), all ? 0 : plan.blocks() * first / slices_,
                all ? plan.blocks() : plan.blocks() * last / slices_);
     }

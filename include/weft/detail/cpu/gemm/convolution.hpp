@@ -62,6 +62,9 @@ class ConvolutionKernel {
         parts_(other.parts_),
         shortcut_(other.shortcut_ ? other.shortcut_->clone() : nullptr) {}
 
+  bool takes_output_pitch() const { return !copies_ && !adder_; }
+  void set_output_pitch(Index pitch) { output_pitch_ = pitch; }
+
   void plan(Infos inputs, Infos outputs) {
     if (!copies_) return plan_channels_last(inputs, outputs[0]);
     tensors_.plan(inputs, outputs);
@@ -132,7 +135,9 @@ class ConvolutionKernel {
   }
 
   void plan_channels_last(Infos inputs, const TensorInfo& output) {
-    const Convolution conv = form_.between(inputs[0].shape, output.shape);
+    Convolution conv = form_.between(inputs[0].shape, output.shape);
+    // The filter says how many channels to write, and the output's own count only how far apart pixels are.
+    if (output_pitch_ > 0) conv.output.channels = output_pitch_;
     adds_ = inputs.size() > 1;
     const TensorInfo convolved = adds_ ? adder_->plan(inputs[1], output) : output;
     Index worker_scratch = 0;
@@ -213,6 +218,7 @@ class ConvolutionKernel {
   std::unique_ptr<ConvolutionShortcut> shortcut_;
 
   ChannelsLastTensors tensors_;
+  Index output_pitch_ = 0;
   bool takes_shortcut_ = false;
   bool adds_ = false;
   std::size_t scratch_bytes_ = 0;

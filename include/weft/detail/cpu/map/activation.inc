@@ -30,7 +30,7 @@ inline void activation_row(const MapRow& row) {
     case ActivationKind::bounded_relu: return apply([=](auto x) { return clamp(x, low, high); });
     case ActivationKind::leaky_relu: return apply([=](auto x) { return select(x < zero, alpha * x, x); });
     case ActivationKind::elu:
-      return apply([=](auto x) { return select(x < zero, alpha * expm1_nonpositive(-abs(x)), x); });
+      return apply([=](auto x) { return fma(alpha, expm1_nonpositive(min(zero, x)), max(zero, x)); });
     case ActivationKind::sigmoid: return apply([](auto x) { return sigmoid(x); });
     case ActivationKind::tanh:
       if (params.alpha == 1 && params.beta == 1) return apply([](auto x) { return tanh(x); });
@@ -41,7 +41,7 @@ inline void activation_row(const MapRow& row) {
     case ActivationKind::abs: return apply([](auto x) { return abs(x); });
     case ActivationKind::sqrt: return sqrt_row(row);
     case ActivationKind::square: return apply([](auto x) { return x * x; });
-    case ActivationKind::gelu: return apply([](auto x) { return gated(x, normal_cdf(x)); });
+    case ActivationKind::gelu: return apply([](auto x) { return gelu(x); });
     case ActivationKind::gelu_tanh: return apply([](auto x) { return gated(x, approximate_normal_cdf(x)); });
     case ActivationKind::silu: return apply([](auto x) { return gated(x, sigmoid(x)); });
   }

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "weft/detail/cpu/map/kernel.hpp"
+#include "weft/detail/cpu/targets/products.hpp"
 
 #define WEFT_KERNELS "weft/detail/cpu/map/arithmetic.inc"
 #include "weft/detail/cpu/targets/each.inc"
@@ -22,6 +23,16 @@ constexpr MapRoutine on_integers(Function function) {
 template <class Function>
 MapRoutine on_wrapping_integers(Features features, Function function) {
   return on_stored(lane_row<std::uint32_t, std::uint32_t, std::uint32_t>(features, function));
+}
+
+/// A routine that gives one of its two operands, as a maximum does. `choose` does the same to stored
+/// integers.
+template <class Choose>
+MapRoutine choosing(MapRoutine routine, Features features, DataType type, Choose choose) {
+  if (is_float(type)) return routine;
+  routine.at_one_scale =
+      visit_type<QuantizedTypes>(type, [&]<class T>(T) { return lane_row<T, T, T>(features, choose); });
+  return routine;
 }
 
 /// A sum or a difference: the plan's weights carry the sign.

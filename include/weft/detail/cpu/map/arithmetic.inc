@@ -47,31 +47,50 @@ WEFT_INLINE Floats wide_sum(const QuantizedSum& sum, Ints a, Ints b) {
   return fma(to_floats(top), broadcast(float{1 << cut}), to_floats(bottom));
 }
 
-/// Calls `steps(a, b)` on operands less their zero points, and stores what it returns, scaled and rounded.
+/// Stores what `steps(a, b)` makes of the stored operands, scaled and rounded.
 template <class T, class Steps>
-WEFT_INLINE void quantized_row(const MapRow& row, float multiplier, Steps steps) {
-  const Ints a_zero = broadcast(row.plan->inputs[0].zero_point);
-  const Ints b_zero = broadcast(row.plan->inputs[1].zero_point);
+WEFT_INLINE void quantized_row(MapRow row, float multiplier, Steps steps) {
   const Floats scale = broadcast(multiplier);
+  if constexpr (sizeof(T) == 1) {  // bytes are rounded four vectors at a time
+    constexpr int vectors = 4;
+    const ByteRounding round(row.plan->output.rounding, std::is_signed_v<T>);
+    const T* a = row.input<T>(0);
+    const T* b = row.input<T>(1);
+    auto* output = static_cast<std::uint8_t*>(row.output);
+    for (; row.count >= vectors * lanes; row.count -= vectors * lanes, output += vectors * lanes) {
+      Floats results[vectors];
+      WEFT_UNROLL
+      for (int vector = 0; vector < vectors; ++vector, a += lanes, b += lanes)
+        results[vector] = steps(load(a), load(b)) * scale;
+      round.store(output, results, vectors * lanes);
+    }
+    row.inputs = {a, b};
+    row.output = output;
+  }
   const VectorRounding round(row.plan->output.rounding);
-  vector_row<2, T>(row, [=](auto a, auto b) { return round(steps(a - a_zero, b - b_zero) * scale); });
+  vector_row<2, T>(row, [=](auto a, auto b) { return round(steps(a, b) * scale); });
 }
 
 template <class T>
-void quantized_sum_row(const MapRow& row) {
+WEFT_FLATTEN void quantized_sum_row(const MapRow& row) {
   const QuantizedSum sum = *row.plan->sum;
+  const std::int32_t a_zero = row.plan->inputs[0].zero_point;
+  const std::int32_t b_zero = row.plan->inputs[1].zero_point;
   quantized_row<T>(row, sum.scale, [=](auto a, auto b) {
     if constexpr (sizeof(T) == 1) {
-      return to_floats(a * broadcast(sum.left) + b * broadcast(sum.right));
+      const Ints zero = broadcast(a_zero * sum.left + b_zero * sum.right);
+      return to_floats(a * broadcast(sum.left) + b * broadcast(sum.right) - zero);
     } else {
-      return wide_sum(sum, a, b);
+      return wide_sum(sum, a - broadcast(a_zero), b - broadcast(b_zero));
     }
   });
 }
 
 /// A product of floats is the exact product rounded once, as the rule requires.
 template <class T>
-void quantized_product_row(const MapRow& row) {
+WEFT_FLATTEN void quantized_product_row(const MapRow& row) {
+  const Ints a_zero = broadcast(row.plan->inputs[0].zero_point);
+  const Ints b_zero = broadcast(row.plan->inputs[1].zero_point);
   quantized_row<T>(row, row.plan->output.multiplier,
-                   [](auto a, auto b) { return to_floats(a) * to_floats(b); });
+                   [=](auto a, auto b) { return to_floats(a - a_zero) * to_floats(b - b_zero); });
 }

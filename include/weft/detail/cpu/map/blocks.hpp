@@ -5,12 +5,22 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 
 #include "weft/detail/core/buffer.hpp"
 #include "weft/detail/cpu/targets/vectors.hpp"
 #include "weft/detail/families/map/broadcast.hpp"
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
+
+/// Some elements, `stride` bytes apart, each of which is to fill a stretch of bytes.
+struct Repetition {
+  const std::byte* source;
+  Index element_bytes;
+  Index elements;
+  Index stride;
+  Index stretch_bytes;
+};
 
 /// Calls `visit(Word{})` with the unsigned type of an element's size, for code that only moves elements.
 template <class Visit>
@@ -22,6 +32,13 @@ decltype(auto) visit_word(DataType type, const Visit& visit) {
     default: return visit(std::uint64_t{});
   }
 }
+
+}  // namespace weft::inline v1::detail::inline WEFT_FLAGS
+
+#define WEFT_KERNELS "weft/detail/cpu/map/blocks.inc"
+#include "weft/detail/cpu/targets/each.inc"
+
+namespace weft::inline v1::detail::inline WEFT_FLAGS {
 
 /// Cuts a map's output into contiguous blocks that fit a tile: whole inner axes, and a stretch of steps along
 /// the next. Within a block an input is either contiguous too, or is written out in full by `expand`. So a
@@ -36,11 +53,12 @@ class MapBlocks {
   };
 
   /// How far past a block `expand` may write.
-  static constexpr std::size_t overrun_bytes = 32;
+  static constexpr std::size_t overrun_bytes = max_lanes * sizeof(float);
 
   MapBlocks() = default;
 
-  MapBlocks(const Broadcast& broadcast, Index tile) : broadcast_(broadcast) {
+  MapBlocks(Features features, const Broadcast& broadcast, Index tile)
+      : repeat_(WEFT_FOR_TARGET(features, repeat_elements)), broadcast_(broadcast) {
     while (axis_ + 1 < broadcast.rank && inner_ * extent() <= tile) inner_ *= broadcast.axes[axis_++].extent;
     steps_ = tile / inner_;
     if (steps_ > max_lanes) steps_ -= steps_ % max_lanes;
@@ -61,15 +79,14 @@ class MapBlocks {
 
   /// Writes the elements that an input gives to a block, starting from the first of them.
   void expand(const Block& block, int input, DataType type, const std::byte* source, std::byte* tile) const {
-    visit_word(type, [&]<class Word>(Word) {
-      expand<Word>({input, axis_, block.steps, inner_}, source, tile);
-    });
+    expand({input, static_cast<Index>(size_of(type)), axis_, block.steps, inner_}, source, tile);
   }
 
  private:
   /// Some steps along an axis of an input, each of `inner` elements.
   struct Slab {
     int input;
+    Index element_bytes;
     int axis;
     Index steps;
     Index inner;
@@ -77,45 +94,31 @@ class MapBlocks {
 
   Index extent() const { return broadcast_.axes[axis_].extent; }
 
-  template <class Word>
-  static void repeat(const std::byte* element, Index count, std::byte* target) {
-    constexpr std::size_t vector_bytes = 16;
-    std::array<Word, vector_bytes / sizeof(Word)> pattern;
-    pattern.fill(load_unaligned<Word>(element));
-    const std::byte* const end = target + count * sizeof(Word);
-    do {
-      for (std::size_t offset = 0; offset < overrun_bytes; offset += vector_bytes)
-        std::memcpy(target + offset, pattern.data(), vector_bytes);
-      target += overrun_bytes;
-    } while (target < end);
-  }
-
-  template <class Word>
   void expand(const Slab& slab, const std::byte* source, std::byte* target) const {
-    constexpr Index word = sizeof(Word);
+    const Index word = slab.element_bytes;
     const Index stride = broadcast_.axes[slab.axis].strides[slab.input] * word;
     const Index step_bytes = slab.inner * word;
     const Index bytes = slab.steps * step_bytes;
     if (slab.axis == 0) {
-      if (stride == 0) return repeat<Word>(source, slab.steps, target);
+      if (stride == 0) return repeat_({source, word, 1, 0, bytes}, target);
       std::memcpy(target, source, bytes);
       return;
     }
     const Broadcast::Axis& next = broadcast_.axes[slab.axis - 1];
-    const Slab step{slab.input, slab.axis - 1, next.extent, slab.inner / next.extent};
+    const Slab step{slab.input, word, slab.axis - 1, next.extent, slab.inner / next.extent};
     if (stride == 0) {
-      expand<Word>(step, source, target);
+      expand(step, source, target);
       for (Index done = step_bytes; done < bytes; done *= 2)
         std::memcpy(target + done, target, std::min(done, bytes - done));
     } else if (step.axis == 0 && next.strides[slab.input] == 0) {
-      for (Index index = 0, steps = slab.steps; index < steps; ++index)
-        repeat<Word>(source + index * stride, step.steps, target + index * step_bytes);
+      repeat_({source, word, slab.steps, stride, step_bytes}, target);
     } else {
       for (Index index = 0; index < slab.steps; ++index)
-        expand<Word>(step, source + index * stride, target + index * step_bytes);
+        expand(step, source + index * stride, target + index * step_bytes);
     }
   }
 
+  void (*repeat_)(const Repetition&, std::byte* target) = nullptr;
   Broadcast broadcast_;
   /// The axis that is cut into `stretches_` stretches of `steps_`, each step being `inner_` elements.
   int axis_ = 0;

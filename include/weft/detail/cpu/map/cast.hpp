@@ -19,7 +19,10 @@ class CastKernel {
                  choose_routine(inputs[0].type, outputs[0].type));
   }
 
-  void run(const Call<Cpu>& call) const { engine_.run(call, &unscaled); }
+  void run(const Call<Cpu>& call) const { engine_.run(call, context()); }
+
+  const MapEngine& engine() const { return engine_; }
+  static const void* context() { return &unscaled; }
 
  private:
   using WideIntegers = TypeList<std::int32_t, std::int64_t>;

@@ -28,11 +28,13 @@ class ConversionKernel {
   }
 
   void run(const Call<Cpu>& call) const {
-    engine_.run({call.inputs[0].data(), factors_.data()}, call.outputs[0].data(),
-                by_table_ ? bytes_.context() : &input_);
+    engine_.run({call.inputs[0].data(), factors_.data()}, call.outputs[0].data(), context());
   }
 
   std::string_view variant() const { return by_table_ ? "table" : engine_.variant(); }
+
+  const MapEngine& engine() const { return engine_; }
+  const void* context() const { return by_table_ ? bytes_.context() : &input_; }
 
  private:
   MapRoutine choose_routine(const TensorInfo& input, const TensorInfo& output) {

@@ -43,6 +43,12 @@ inline void clamp_int64_row(const MapRow& row) {
 /// those stages is one call of its row function.
 class MapEngine {
  public:
+  static constexpr std::size_t tile_bytes = 4096;
+
+  struct alignas(cache_line) Tile {
+    std::byte bytes[tile_bytes + MapBlocks::overrun_bytes];
+  };
+
   explicit MapEngine(Cpu cpu) : cpu_(std::move(cpu)) {}
 
   Features features() const { return features_of(cpu_); }
@@ -66,7 +72,7 @@ class MapEngine {
       widest = std::max(widest, size_of(type));
     }
     tile_ = static_cast<Index>(tile_bytes / widest);
-    blocks_ = MapBlocks(plan.broadcast, tile_);
+    blocks_ = MapBlocks(features(), plan.broadcast, tile_);
     for (int input = 0; input < plan.arity; ++input) expands_[input] = blocks_.needs_expanding(input);
   }
 
@@ -87,13 +93,19 @@ class MapEngine {
     run(inputs, call.outputs[0].data(), context);
   }
 
- private:
-  static constexpr std::size_t tile_bytes = 4096;
-  static constexpr Index blocks_per_task = 16;
+  /// Runs on at most one tile of elements that need no expanding, whatever shapes were planned.
+  void run_tile(const MapSources& inputs, void* output, Index count, const void* context) const {
+    MapRow row{inputs, output, count, &plan_, context};
+    if (direct_) return row_(row);
+    std::array<Tile, max_map_inputs> reals;
+    for (int input = 0; input < plan_.arity; ++input)
+      row.inputs[input] = load(input, inputs[input], count, reals[input]);
+    Tile results;
+    compute(row, results);
+  }
 
-  struct alignas(cache_line) Tile {
-    std::byte bytes[tile_bytes + MapBlocks::overrun_bytes];
-  };
+ private:
+  static constexpr Index blocks_per_task = 16;
 
   /// One input's part of the latest block. A block that starts at the same place reuses it, so a scalar or
   /// a bias is expanded and converted only once.
@@ -134,13 +146,27 @@ class MapEngine {
       blocks_.expand(block, input, plan_.inputs[input].type, data, staged.expanded.bytes);
       data = staged.expanded.bytes;
     }
-    if (loads_[input] != nullptr) {
-      loads_[input]({{data}, staged.reals.bytes, block.size, &plan_, &plan_.inputs[input]});
-      data = staged.reals.bytes;
-    }
     staged.offset = block.inputs[input];
     staged.size = block.size;
-    return staged.data = data;
+    return staged.data = load(input, data, block.size, staged.reals);
+  }
+
+  /// Returns an input's elements in the form that the row function takes.
+  const void* load(int input, const void* elements, Index count, Tile& reals) const {
+    if (loads_[input] == nullptr) return elements;
+    loads_[input]({{elements}, reals.bytes, count, &plan_, &plan_.inputs[input]});
+    return reals.bytes;
+  }
+
+  /// The row function and the stages after it.
+  void compute(MapRow& row, Tile& results) const {
+    void* const output = row.output;
+    if (store_ != nullptr) row.output = results.bytes;
+    row_(row);
+    row.inputs[0] = row.output;
+    if (activate_ != nullptr) activate_(row);
+    row.output = output;
+    if (store_ != nullptr) store_(row);
   }
 
   WEFT_NOINLINE void run_tiled(const MapRow& whole, Index first, Index last) const {
@@ -148,15 +174,10 @@ class MapEngine {
     Tile results;
     for (Index index = first; index < last; ++index) {
       const MapBlocks::Block block = blocks_[index];
-      std::byte* const output = output_at(whole, block.output);
-      MapRow part{{}, store_ != nullptr ? results.bytes : output, block.size, &plan_, whole.context};
+      MapRow part{{}, output_at(whole, block.output), block.size, &plan_, whole.context};
       for (int input = 0; input < plan_.arity; ++input)
         part.inputs[input] = stage(whole, block, input, staged[input]);
-      row_(part);
-      part.inputs[0] = part.output;
-      if (activate_ != nullptr) activate_(part);
-      part.output = output;
-      if (store_ != nullptr) store_(part);
+      compute(part, results);
     }
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <string_view>
@@ -61,13 +62,26 @@ class MapKernel {
   void plan(Infos inputs, Infos outputs) {
     by_table_ = ByteTable::suits(inputs, outputs[0]);
     engine_.plan(map_.plan(inputs, outputs[0]),
-                 by_table_ ? bytes_.plan(engine_.features(), inputs[0], outputs[0], map_) : routine_);
+                 by_table_ ? bytes_.plan(engine_.features(), inputs[0], outputs[0], map_)
+                           : routine_for(inputs, outputs[0]));
   }
 
-  void run(const Call<Cpu>& call) const { engine_.run(call, by_table_ ? bytes_.context() : map_.params()); }
+  void run(const Call<Cpu>& call) const { engine_.run(call, context()); }
   std::string_view variant() const { return by_table_ ? "table" : engine_.variant(); }
 
+  const MapEngine& engine() const { return engine_; }
+  const void* context() const { return by_table_ ? bytes_.context() : map_.params(); }
+
  private:
+  MapRoutine routine_for(Infos inputs, const TensorInfo& output) const {
+    const auto shares_scale = [&](const TensorInfo& input) {
+      return input.quantization == output.quantization;
+    };
+    const bool takes_stored =
+        routine_.at_one_scale != nullptr && std::all_of(inputs.begin(), inputs.end(), shares_scale);
+    return takes_stored ? on_stored(routine_.at_one_scale) : routine_;
+  }
+
   AnyMap map_;
   MapRoutine routine_;
   MapEngine engine_;

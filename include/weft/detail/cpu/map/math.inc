@@ -64,11 +64,30 @@ WEFT_INLINE Floats exp(Floats x) {
 /// Where the exponent of e^x is -127, which `power_of_two` turns into 0.
 inline constexpr float exp_vanishes = -88;
 
+/// e^(Sign * x) as `mantissa * power`, in fewer steps than `exp_parts` takes and with twice its error. The
+/// exponent must lie from -127, which gives 0, to 127.
+struct QuickExp {
+  Floats mantissa;
+  Floats power;
+};
+
+template <int Sign>
+WEFT_INLINE QuickExp quick_exp(Floats x) {
+  constexpr float sign = Sign;
+  // Adding this rounds to a whole number, and leaves it in the lowest bits as a biased exponent.
+  const Floats rounder = broadcast(0x1.8p23F + exponent_bias);
+  const Floats biased = fma(x, broadcast(sign * std::numbers::log2e_v<float>), rounder);
+  const Floats whole = abs(biased) - rounder;  // `abs` only keeps -ffast-math from cancelling the two
+  const Floats rest = fma(whole, broadcast(-sign * ln2_low), fma(whole, broadcast(-sign * ln2_high), x));
+  return {polynomial(rest, sign * 0.00829031505F, 0.0418979824F, sign * 0.166676372F, 0.499991506F,
+                     sign * 0.999999702F, 1.F),
+          as_floats(as_ints(biased) << mantissa_bits)};
+}
+
 /// A faster `exp` for x <= 0, as in a softmax. It gives 0 in place of results below 1e-38.
 WEFT_INLINE Floats exp_nonpositive(Floats x) {
-  const ExpParts parts = exp_parts(max(broadcast(exp_vanishes), x));
-  const Floats scale = power_of_two(parts.exponent);
-  return fma(parts.fraction, scale, scale);
+  const QuickExp parts = quick_exp<1>(max(broadcast(exp_vanishes), x));
+  return parts.mantissa * parts.power;
 }
 
 /// e^x - 1 for x <= 0, which keeps its precision near 0.
@@ -82,8 +101,8 @@ WEFT_INLINE Floats expm1_nonpositive(Floats x) {
 WEFT_INLINE Floats sigmoid(Floats x) {
   constexpr float last_normal = -87.336F;
   const Floats one = broadcast(1.F);
-  const ExpParts parts = exp_parts(-min(broadcast(-exp_vanishes), x));
-  const Floats result = quotient(one, fma(parts.fraction + one, power_of_two(parts.exponent), one));
+  const QuickExp parts = quick_exp<-1>(min(broadcast(-exp_vanishes), x));
+  const Floats result = quotient(one, fma(parts.mantissa, parts.power, one));
   return select(x < broadcast(last_normal), broadcast(0.F), result);
 }
 
@@ -148,6 +167,20 @@ WEFT_INLINE Floats erf(Floats x) {
   return select(abs(x) < broadcast(series_reach),
                 small * series * broadcast(2 * std::numbers::inv_sqrtpi_v<float>),
                 select(x < broadcast(0.F), -far, far));
+}
+
+/// `x * normal_cdf(x)`, in half the steps. The distribution's tail is taken as a polynomial to the power of
+/// -8, which is close in absolute terms, though not relative to a tail that is itself below 1e-7.
+WEFT_INLINE Floats gelu(Floats x) {
+  constexpr float past_saturation = 16;
+  const Floats magnitude = min(broadcast(past_saturation), abs(x));
+  const Floats root =
+      quotient(broadcast(1.F), polynomial(magnitude, 3.20848699e-07F, -1.4025743e-06F, 8.79895288e-06F,
+                                          2.17602574e-05F, 0.00027399417F, 0.000909175142F, 0.00946348812F,
+                                          0.0488148071F, 0.108762056F, 1.09050775F));
+  const Floats square = root * root;
+  const Floats fourth = square * square;
+  return fma(-magnitude, fourth * fourth, max(broadcast(0.F), x));
 }
 
 /// For arguments so large that only the C library has enough digits of pi.

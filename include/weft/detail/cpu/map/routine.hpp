@@ -42,6 +42,8 @@ struct MapRoutine {
   bool real_output = false;
   /// Whether the function applies the fused activation itself, which saves a pass.
   bool activates = false;
+  /// If set, it takes the elements as they are stored whenever all the tensors share their quantisation.
+  RowFunction at_one_scale = nullptr;
 };
 
 constexpr MapRoutine on_reals(RowFunction row) {

@@ -4,6 +4,7 @@
 // in float: the tensors themselves, or a buffer for any other type.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <limits>
 #include <utility>
@@ -28,6 +29,9 @@ struct LineTile {
 class LineRunner {
  public:
   using Transform = FunctionRef<void(const LineTile&)>;
+
+  /// The most floats in a tile of several slabs.
+  static constexpr Index small_tile = 2048;
 
   LineRunner(const Cpu& cpu, DataType type) : cpu_(cpu), converter_(features_of(cpu), type) {}
 
@@ -54,7 +58,6 @@ class LineRunner {
 
  private:
   static constexpr Index widest_tile = 32;
-  static constexpr Index small_tile = 2048;
   static constexpr Index grain = 1 << 13;
 
   void run_tile(const Call<Cpu>& call, Transform transform, Index index, int worker) const {
@@ -94,6 +97,27 @@ class LineRunner {
   Index buffer_floats_ = 0;
 };
 
+/// Shows a tile of short rows to a transform as columns, so that it has a line in each lane, and no sum
+/// across the lanes to wait for.
+inline void transform_as_columns(const LineTile& rows, LineRunner::Transform transform) {
+  alignas(cache_line) std::array<float, LineRunner::small_tile> columns;
+  const Index lines = rows.slabs;
+  const Index length = rows.length;
+  for (Index step = 0; step < length; ++step) {
+    for (Index line = 0; line < lines; ++line)
+      columns[step * lines + line] = rows.source[line * length + step];
+  }
+  transform({.source = columns.data(),
+             .target = columns.data(),
+             .length = length,
+             .width = lines,
+             .stride = lines});
+  for (Index step = 0; step < length; ++step) {
+    for (Index line = 0; line < lines; ++line)
+      rows.target[line * length + step] = columns[step * lines + line];
+  }
+}
+
 /// The kernel of such an operator. `Transform` is made from the instruction set, the parameters and the
 /// weights, and is called on tiles.
 template <class Params, class Transform>
@@ -103,16 +127,26 @@ class LineKernel {
       : params_(params), transform_(features_of(cpu), params, weights), runner_(cpu, type) {}
 
   void plan(Infos inputs, Infos outputs) {
-    runner_.plan(Definition<Params>::lines(params_, inputs[0].shape), inputs[0], outputs[0]);
+    constexpr Index short_row = 12;
+    constexpr bool treats_lines_alike = Definition<Params>::weight_count == 0;
+    const Lines lines = Definition<Params>::lines(params_, inputs[0].shape);
+    turns_rows_ =
+        treats_lines_alike && lines.inner == 1 && lines.length <= short_row && lines.outer >= max_lanes;
+    runner_.plan(lines, inputs[0], outputs[0]);
   }
 
   std::size_t scratch_bytes() const { return runner_.scratch_bytes(); }
-  void run(const Call<Cpu>& call) const { runner_.run(call, transform_); }
+
+  void run(const Call<Cpu>& call) const {
+    if (!turns_rows_) return runner_.run(call, transform_);
+    runner_.run(call, [this](const LineTile& rows) { transform_as_columns(rows, transform_); });
+  }
 
  private:
   Params params_;
   Transform transform_;
   LineRunner runner_;
+  bool turns_rows_ = false;
 };
 
 }  // namespace weft::inline v1::detail::inline WEFT_FLAGS

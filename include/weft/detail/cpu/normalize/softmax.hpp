@@ -15,7 +15,9 @@ template <bool Logarithm>
 class SoftmaxTransform {
  public:
   SoftmaxTransform(Features features, const auto& params, Weights /*weights*/)
-      : kernel_(WEFT_FOR_TARGET(features, softmax_lines<Logarithm>)), beta_(params.beta) {}
+      : kernel_(params.beta == 1 ? WEFT_FOR_TARGET(features, softmax_lines<Logarithm, false>)
+                                 : WEFT_FOR_TARGET(features, softmax_lines<Logarithm, true>)),
+        beta_(params.beta) {}
 
   void operator()(const LineTile& tile) const { kernel_(tile, beta_); }
 

@@ -4,16 +4,18 @@
 /// phase in groups, and the processor works on one while another waits.
 inline constexpr int softmax_group = 8;
 
-/// Takes the extreme from each logit before multiplying by beta, so that no exponent is positive.
-template <bool Logarithm>
+/// Takes the extreme from each logit before multiplying by beta, so that no exponent is positive. The usual
+/// beta of 1 is not `Scaled`, which saves a tenth of the work.
+template <bool Logarithm, bool Scaled>
 void softmax_walks(const LineWalk* walks, int count, float beta) {
-  const Floats sign = broadcast(beta < 0 ? -1.0F : 1.0F);
+  const Floats sign = broadcast(Scaled && beta < 0 ? -1.0F : 1.0F);
   const Floats gain = broadcast(std::abs(beta));
   Floats shifts[softmax_group];
   Floats sums[softmax_group];
   const auto exponent_of = [&](int line) {
     return [=, source = walks[line].source, shift = shifts[line]](Index at, auto used) {
-      return fma(load(source + at, used), sign, shift) * gain;
+      const Floats logits = load(source + at, used);
+      return Scaled ? fma(logits, sign, shift) * gain : logits + shift;
     };
   };
   for (int line = 0; line < count; ++line) {
@@ -44,7 +46,7 @@ void softmax_walks(const LineWalk* walks, int count, float beta) {
   }
 }
 
-template <bool Logarithm>
+template <bool Logarithm, bool Scaled>
 void softmax_lines(const LineTile& tile, float beta) {
   constexpr Index short_line = 32;  // in vectors
   LineWalk group[softmax_group];
@@ -52,7 +54,7 @@ void softmax_lines(const LineTile& tile, float beta) {
   for_each_walk(tile, [&](const LineWalk& walk) {
     group[count++] = walk;
     if (count == softmax_group || walk.vectors > short_line)
-      softmax_walks<Logarithm>(group, std::exchange(count, 0), beta);
+      softmax_walks<Logarithm, Scaled>(group, std::exchange(count, 0), beta);
   });
-  softmax_walks<Logarithm>(group, count, beta);
+  softmax_walks<Logarithm, Scaled>(group, count, beta);
 }

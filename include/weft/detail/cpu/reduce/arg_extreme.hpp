@@ -13,6 +13,9 @@
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
 
 struct ArgSearch {
+  /// The longest that `search_tiny_rows` takes.
+  static constexpr Index tiny_row = 8;
+
   const void* input = nullptr;
   void* output = nullptr;
   Lines lines{};
@@ -86,10 +89,18 @@ class ArgExtremeKernel {
   static constexpr Index short_row = 256;
   static constexpr Index grain = 1 << 15;
 
+  static void store_zeros(const ArgSearch& search, Index first, Index last) {
+    const Index bytes = search.wide ? sizeof(std::int64_t) : sizeof(std::int32_t);
+    std::memset(static_cast<std::byte*>(search.output) + first * bytes, 0, (last - first) * bytes);
+  }
+
   static Function choose(Features features, const Lines& lines) {
+    if (lines.length == 1) return store_zeros;
     if (lines.inner > 1) return WEFT_FOR_TARGET(features, search_columns<T>);
     if constexpr (OneOf<T, QuantizedTypes>) {
       if (lines.length <= short_row) return WEFT_FOR_TARGET(features, search_short_rows<T>);
+    } else {
+      if (lines.length <= ArgSearch::tiny_row) return WEFT_FOR_TARGET(features, search_tiny_rows<T>);
     }
     return WEFT_FOR_TARGET(features, search_rows<T>);
   }

@@ -64,41 +64,60 @@ void search_columns(const ArgSearch& search, Index first, Index last) {
   }
 }
 
-/// Spreads each contiguous line over the lanes.
+/// Spreads each contiguous line over the lanes. A vector of lines shares the trees of shuffles that find
+/// first their best ranks, and then the first places of those.
 template <class T>
 void search_rows(const ArgSearch& search, Index first, Index last) {
   const Index length = search.lines.length;
   const Ints flip = broadcast(search.flip);
   const Ints lowest = broadcast(std::numeric_limits<std::int32_t>::min());
   const Ints end = broadcast(static_cast<std::int32_t>(length));
-  for (Index line = first; line < last; ++line) {
-    const T* source = static_cast<const T*>(search.input) + line * length;
-    Leaders leaders{lowest, lane_numbers()};
-    for_each_vector(length, [&](Index at, auto count) {
-      const Ints places = lane_numbers() + broadcast(static_cast<std::int32_t>(at));
-      const Ints ranks = load_ranks(source + at, count, flip);
-      leaders.meet(std::is_same_v<decltype(count), Full> ? ranks : select(places < end, ranks, lowest),
+  for (; first < last; first += lanes) {
+    const auto rows = static_cast<int>(std::min<Index>(last - first, lanes));
+    Leaders leaders[lanes];
+    Ints each[lanes];
+    for (int row = 0; row < lanes; ++row) {
+      Leaders found{lowest, lane_numbers()};
+      const T* source = static_cast<const T*>(search.input) + (first + std::min(row, rows - 1)) * length;
+      for_each_vector(row < rows ? length : 0, [&](Index at, auto count) {
+        const Ints places = lane_numbers() + broadcast(static_cast<std::int32_t>(at));
+        const Ints ranks = load_ranks(source + at, count, flip);
+        found.meet(std::is_same_v<decltype(count), Full> ? ranks : select(places < end, ranks, lowest),
                    places);
-    });
-    search.store(line,
-                 min_of(select(leaders.ranks == broadcast(max_of(leaders.ranks)), leaders.places, end)));
+      });
+      leaders[row] = found;
+      each[row] = found.ranks;
+    }
+    std::int32_t best[lanes];
+    store(best, fold_each(each, [](auto a, auto b) { return max(a, b); }));
+    for (int row = 0; row < lanes; ++row)
+      each[row] = select(leaders[row].ranks == broadcast(best[row]), leaders[row].places, end);
+    store_places(search, first, fold_each(each, [](auto a, auto b) { return min(a, b); }), rows);
   }
 }
 
-/// Turns `2 * Distance` vectors into one, whose lane `i` is the largest lane of vector `i`.
-template <int Distance = lanes / 2>
-WEFT_INLINE Ints largest_of_each(Ints (&vectors)[lanes]) {
-  if constexpr (Distance > 0) {
-    const auto low = (lane_numbers() & broadcast(Distance)) == broadcast(0);
-    WEFT_UNROLL
-    for (int index = 0; index < Distance; ++index) {
-      const Ints front = vectors[index];
-      const Ints back = vectors[index + Distance];
-      vectors[index] = max(select(low, front, back), swap_lanes<Distance>(select(low, back, front)));
+/// For rows that would leave most lanes idle. Their ranks are turned, so that each lane has a row.
+template <class T>
+void search_tiny_rows(const ArgSearch& search, Index first, Index last) {
+  constexpr Index batch = 4 * max_lanes;
+  const Index length = search.lines.length;
+  const Ints flip = broadcast(search.flip);
+  std::int32_t ranks[batch * ArgSearch::tiny_row];
+  std::int32_t turned[ArgSearch::tiny_row][batch] = {};
+  for (; first < last; first += batch) {
+    const Index rows = std::min(batch, last - first);
+    const T* const source = static_cast<const T*>(search.input) + first * length;
+    for_each_vector(rows * length,
+                    [&](Index at, auto count) { store(ranks + at, load_ranks(source + at, count, flip)); });
+    for (Index step = 0; step < length; ++step) {
+      for (Index row = 0; row < rows; ++row) turned[step][row] = ranks[row * length + step];
     }
-    return largest_of_each<Distance / 2>(vectors);
-  } else {
-    return vectors[0];
+    for (Index row = 0; row < rows; row += lanes) {
+      Leaders leaders{load(turned[0] + row), broadcast(0)};
+      for (std::int32_t step = 1; step < length; ++step)
+        leaders.meet(load(turned[step] + row), broadcast(step));
+      store_places(search, first + row, leaders.places, static_cast<int>(std::min<Index>(rows - row, lanes)));
+    }
   }
 }
 
@@ -132,7 +151,8 @@ void search_short_rows(const ArgSearch& search, Index first, Index last) {
       WEFT_UNROLL
       for (Ints& key : keys) key = select(inside, key, lowest);
     }
-    store_places(search, first, ~largest_of_each(keys) & broadcast(place_mask), lanes);
+    const Ints best = fold_each(keys, [](auto a, auto b) { return max(a, b); });
+    store_places(search, first, ~best & broadcast(place_mask), lanes);
   }
   search_rows<T>(search, first, last);
 }

@@ -57,8 +57,25 @@ struct FoldKernels {
 
   Function across = nullptr;
   Function along = nullptr;
-  /// The separate sums among which `along` spreads a box.
+  Function abreast = nullptr;
+  Function in_layers = nullptr;
+  /// The separate sums among which `along` and `abreast` spread a group.
   int accumulators = 1;
+
+  bool takes_abreast(const FoldBoxes& boxes) const {
+    constexpr Index least_pixels = 16;
+    return boxes.width > 1 && boxes.width <= accumulators / 2 && boxes.box.strides[2] == boxes.width &&
+           boxes.box.counts[2] >= least_pixels;
+  }
+
+  Function choose(const FoldBoxes& boxes) const {
+    if (boxes.runs_along_lanes()) return along;
+    if (takes_abreast(boxes)) return abreast;
+    constexpr Index many_terms = 16;
+    const bool is_large =
+        boxes.groups == 1 && boxes.width > accumulators && boxes.box.counts[2] >= many_terms;
+    return is_large ? in_layers : across;
+  }
 
   /// Only the kinds that are listed are compiled.
   template <class T, Fold... Kinds>
@@ -74,9 +91,12 @@ struct FoldKernels {
     // Rare pairs stay on the baseline, which spares every user the time to compile them thrice.
     if constexpr (std::is_same_v<T, float> || Kind == Fold::sum || Kind == Fold::max) {
       return {WEFT_FOR_TARGET(features, fold_across<Kind, T>), WEFT_FOR_TARGET(features, fold_along<Kind, T>),
+              WEFT_FOR_TARGET(features, fold_abreast<Kind, T>),
+              WEFT_FOR_TARGET(features, fold_in_layers<Kind, T>),
               WEFT_FOR_TARGET(features, fold_accumulators)};
     } else {
-      return {baseline::fold_across<Kind, T>, baseline::fold_along<Kind, T>, baseline::fold_accumulators};
+      return {baseline::fold_across<Kind, T>, baseline::fold_along<Kind, T>, baseline::fold_abreast<Kind, T>,
+              baseline::fold_in_layers<Kind, T>, baseline::fold_accumulators};
     }
   }
 };
@@ -147,8 +167,9 @@ class Folder {
   /// A float holds the sum of 256 int16s exactly, and loses little in so few additions in a row.
   Index most_terms(const FoldBoxes& boxes) const {
     constexpr Index terms_in_a_row = 256;
-    const bool spread = boxes.runs_along_lanes() && type_ != DataType::int16;
-    return spread ? terms_in_a_row / 2 * kernels_.accumulators : terms_in_a_row;
+    const bool spread =
+        (boxes.runs_along_lanes() || kernels_.takes_abreast(boxes)) && type_ != DataType::int16;
+    return spread ? terms_in_a_row / 2 * (kernels_.accumulators / boxes.width) : terms_in_a_row;
   }
 
   /// Whether one call of a vector kernel gives the steps of the output.
@@ -168,7 +189,7 @@ class Folder {
   }
 
   void run_kernel(const FoldBoxes& boxes, const FoldJob& job, float* target) const {
-    (boxes.runs_along_lanes() ? kernels_.along : kernels_.across)(boxes, job, target);
+    kernels_.choose(boxes)(boxes, job, target);
   }
 
   void fold_block(const FoldTensors& tensors, const FoldBoxes& boxes, float weight, Index position) const {

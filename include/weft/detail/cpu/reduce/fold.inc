@@ -33,6 +33,21 @@ struct Folding {
     if constexpr (centers_terms) return 0;
     return job.zero_point * static_cast<float>(Kind == Fold::sum ? box.size() : 1);
   }
+
+  WEFT_INLINE static Floats combine_all(const Floats (&folded)[fold_tile]) {
+    return combine(combine(folded[0], folded[1]), combine(folded[2], folded[3]));
+  }
+
+  WEFT_INLINE static Floats finish(const FoldJob& job, const Box& box, Floats folded) {
+    return clamp((folded - broadcast(excess(job, box))) * broadcast(job.scale), broadcast(job.activation.min),
+                 broadcast(job.activation.max));
+  }
+
+  /// The first `count` terms, and then the identity. The load is whole unless the input ends.
+  WEFT_INLINE static Floats first_terms(const FoldJob& job, const T* source, int count) {
+    const bool has_room = static_cast<const T*>(job.input) + job.input_size - source >= lanes;
+    return fill_after(has_room ? term(job, source, Full{}) : term(job, source, count), count, identity());
+  }
 };
 
 /// Folds `fold_tile` vectors of neighbouring boxes.
@@ -62,10 +77,6 @@ void fold_across(const FoldBoxes& boxes, const FoldJob& job, float* target) {
   const Index width = boxes.width;
   const int count = static_cast<int>(std::min<Index>(width, lanes));
   const Index reach = box.reach() + lanes - 1;
-  const Floats excess = broadcast(Folding<Kind, T>::excess(job, box));
-  const Floats scale = broadcast(job.scale);
-  const Floats low = broadcast(job.activation.min);
-  const Floats high = broadcast(job.activation.max);
   const T* group = static_cast<const T*>(job.input) + boxes.corner;
   const T* const end = static_cast<const T*>(job.input) + job.input_size;
   Index column = 0;
@@ -92,39 +103,123 @@ void fold_across(const FoldBoxes& boxes, const FoldJob& job, float* target) {
     }
     WEFT_UNROLL
     for (int slot = 0; slot < fold_tile; ++slot)
-      store_first(targets[slot], clamp((folded[slot] - excess) * scale, low, high), count);
+      store_first(targets[slot], Folding<Kind, T>::finish(job, box, folded[slot]), count);
   }
 }
 
-/// Spreads each box over the lanes, for groups of one box whose innermost run is contiguous.
-template <Fold Kind, class T>
-void fold_along(const FoldBoxes& boxes, const FoldJob& job, float* target) {
+/// Adds some terms, `stride` apart, to the partial results of `width` neighbouring boxes.
+template <Fold Kind, int Terms, class T>
+WEFT_INLINE void fold_layer(const FoldJob& job, const T* source, Index stride, Index width, Floats* partial) {
   using Steps = Folding<Kind, T>;
+  for_each_vector(width, [&](Index at, auto count) {
+    Floats folded = *partial;
+    WEFT_UNROLL
+    for (int term = 0; term < Terms; ++term) {
+      folded = Steps::combine(folded, Steps::term(job, source + term * stride + at, count));
+      prefetch_ahead(source + term * stride + at, Terms * stride * Index{sizeof(T)});
+    }
+    *partial++ = folded;
+  });
+}
+
+/// As `fold_across`, and with the same results, for wide groups of many terms. Going down whole columns would
+/// take a few bytes from each of many pages. This goes along a few rows at a time, which memory serves
+/// faster.
+template <Fold Kind, class T>
+WEFT_FLATTEN void fold_in_layers(const FoldBoxes& boxes, const FoldJob& job, float* target) {
+  constexpr Index widest = 1024;
+  constexpr int layer = 4;
   const Box box = boxes.box;
-  const float excess = Steps::excess(job, box);
-  const auto combine = [](auto left, auto right) { return Steps::combine(left, right); };
-  for (Index group = 0; group < boxes.groups; ++group) {
-    const T* corner = static_cast<const T*>(job.input) + boxes.corner + group * boxes.step;
-    Floats folded[fold_tile] = {Steps::identity(), Steps::identity(), Steps::identity(), Steps::identity()};
-    for (Index plane = 0; plane < box.counts[0]; ++plane) {
-      for (Index row = 0; row < box.counts[1]; ++row) {
-        const T* run = corner + plane * box.strides[0] + row * box.strides[1];
-        Index left = box.counts[2];
-        for (; left >= fold_tile * lanes; left -= fold_tile * lanes, run += fold_tile * lanes) {
-          WEFT_UNROLL
-          for (int slot = 0; slot < fold_tile; ++slot) {
-            folded[slot] = Steps::combine(folded[slot], Steps::term(job, run + slot * lanes, Full{}));
-            if (slot * lanes * sizeof(T) % cache_line == 0) prefetch_ahead(run + slot * lanes);
-          }
+  const Index stride = box.strides[2];
+  Floats partial[widest / lanes];
+  for (Index first = 0; first < boxes.width; first += widest) {
+    const Index width = std::min(widest, boxes.width - first);
+    for (Index at = 0; at < width; at += lanes) partial[at / lanes] = Folding<Kind, T>::identity();
+    for (Index stretch = 0; stretch < box.size(); stretch += box.counts[2]) {
+      const T* const source = static_cast<const T*>(job.input) + boxes.corner + first + box.offset(stretch);
+      Index term = 0;
+      for (; term + layer <= box.counts[2]; term += layer)
+        fold_layer<Kind, layer>(job, source + term * stride, stride, width, partial);
+      for (; term < box.counts[2]; ++term)
+        fold_layer<Kind, 1>(job, source + term * stride, stride, width, partial);
+    }
+    for (Index at = 0; at < width; at += lanes) {
+      store_first(target + first + at, Folding<Kind, T>::finish(job, box, partial[at / lanes]),
+                  static_cast<int>(std::min<Index>(width - at, lanes)));
+    }
+  }
+}
+
+/// Folds a box whose innermost stretch is `length` contiguous elements. Its vectors start `period` elements
+/// apart, so lane `i` of the result holds the elements at `i` in each period.
+template <Fold Kind, class T, class Period>
+WEFT_INLINE Floats fold_periods(const FoldJob& job, const Box& box, const T* corner, Index length,
+                                Period period) {
+  using Steps = Folding<Kind, T>;
+  Floats folded[fold_tile] = {Steps::identity(), Steps::identity(), Steps::identity(), Steps::identity()};
+  for (Index plane = 0; plane < box.counts[0]; ++plane) {
+    for (Index row = 0; row < box.counts[1]; ++row) {
+      const T* const stretch = corner + plane * box.strides[0] + row * box.strides[1];
+      Index at = 0;
+      for (; at + (fold_tile - 1) * period + lanes <= length; at += fold_tile * period) {
+        WEFT_UNROLL
+        for (int slot = 0; slot < fold_tile; ++slot) {
+          const T* const source = stretch + at + slot * period;
+          folded[slot] = Steps::combine(folded[slot], Steps::term(job, source, Full{}));
+          if (slot * lanes * sizeof(T) % cache_line == 0) prefetch_ahead(source);
         }
-        for_each_vector(left, [&](Index at, auto count) {
-          folded[0] = Steps::combine(folded[0],
-                                     fill_after(Steps::term(job, run + at, count), count, Steps::identity()));
-        });
+      }
+      for (; at < length; at += period) {
+        const auto count = static_cast<int>(std::min<Index>(length - at, lanes));
+        folded[0] = Steps::combine(folded[0], Steps::first_terms(job, stretch + at, count));
       }
     }
-    const Floats all =
-        Steps::combine(Steps::combine(folded[0], folded[1]), Steps::combine(folded[2], folded[3]));
-    target[group] = job.activation((fold_lanes(all, combine) - excess) * job.scale);
+  }
+  return Steps::combine_all(folded);
+}
+
+/// Spreads each box over the lanes, for groups of one box whose innermost stretch is contiguous.
+template <Fold Kind, class T>
+void fold_along(const FoldBoxes& boxes, const FoldJob& shared_job, float* target) {
+  using Steps = Folding<Kind, T>;
+  const FoldJob job = shared_job;  // a local copy stays in registers
+  const Box box = boxes.box;
+  const Index length = box.counts[2];
+  const bool fits_a_vector = box.size() == length && length <= lanes;
+  const auto combine = [](auto a, auto b) { return as_ints(Steps::combine(as_floats(a), as_floats(b))); };
+  for (Index first = 0; first < boxes.groups; first += lanes) {
+    const auto groups = static_cast<int>(std::min<Index>(boxes.groups - first, lanes));
+    Ints each[lanes];
+    for (int group = 0; group < groups; ++group) {
+      const T* const corner = static_cast<const T*>(job.input) + boxes.corner + (first + group) * boxes.step;
+      prefetch_ahead(corner);
+      each[group] = as_ints(fits_a_vector ? Steps::first_terms(job, corner, static_cast<int>(length))
+                                          : fold_periods<Kind>(job, box, corner, length,
+                                                               std::integral_constant<Index, lanes>{}));
+    }
+    for (int group = groups; group < lanes; ++group) each[group] = each[0];
+    store_first(target + first, Steps::finish(job, box, as_floats(fold_each(each, combine))), groups);
+  }
+}
+
+/// For a few boxes that interleave, as the channels of an image do. A vector takes as many pixels as fit it.
+template <Fold Kind, class T>
+void fold_abreast(const FoldBoxes& boxes, const FoldJob& job, float* target) {
+  using Steps = Folding<Kind, T>;
+  const Box box = boxes.box;
+  const Index width = boxes.width;
+  const Index pixels = std::max<Index>(lanes / width, 1);
+  float spilled[2 * lanes] = {};
+  for (Index group = 0; group < boxes.groups; ++group) {
+    const T* const corner = static_cast<const T*>(job.input) + boxes.corner + group * boxes.step;
+    for (Index column = 0; column < width; column += lanes) {
+      Floats folded =
+          fold_periods<Kind>(job, box, corner + column, box.counts[2] * width - column, pixels * width);
+      store(spilled, folded);
+      for (Index pixel = 1; pixel < pixels; ++pixel)
+        folded = Steps::combine(folded, load(spilled + pixel * width));
+      store_first(target + group * width + column, Steps::finish(job, box, folded),
+                  static_cast<int>(std::min<Index>(width - column, lanes)));
+    }
   }
 }

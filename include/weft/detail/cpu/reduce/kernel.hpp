@@ -15,8 +15,9 @@ template <class Visit>
 void for_each_output_stretch(const Cpu& cpu, const Reduction& reduction, const Visit& visit) {
   const Box& kept = reduction.kept;
   const bool adjacent = kept.strides[2] == 1;
-  // Threads share out adjacent outputs in whole cache lines of the input.
-  const Index unit = adjacent ? Index{cache_line} : 1;
+  // Threads share out adjacent outputs in whole cache lines of the input. Fewer stay together, since their
+  // number decides the order of the sums.
+  const Index unit = adjacent ? std::min<Index>(kept.counts[2], cache_line) : 1;
   const Index grain = Folder::grain / std::max<Index>(unit * reduction.reduced.size(), 1);
   parallel_for(cpu, divide_up(kept.size(), unit), grain, [&](Index first, Index last, int /*worker*/) {
     const Index end = std::min(last * unit, kept.size());

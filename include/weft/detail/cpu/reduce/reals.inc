@@ -9,6 +9,24 @@ WEFT_INLINE Floats fill_after(Floats values, int count, Floats filler) {
 
 WEFT_INLINE Floats fill_after(Floats values, Full /*count*/, Floats /*filler*/) { return values; }
 
+/// Turns `2 * Distance` vectors into one, whose lane `i` combines all the lanes of vector `i`. That takes a
+/// fraction of the shuffles that folding each by itself would.
+template <int Distance = lanes / 2, class Combine>
+WEFT_INLINE Ints fold_each(Ints (&vectors)[lanes], const Combine& combine) {
+  if constexpr (Distance > 0) {
+    const auto low = (lane_numbers() & broadcast(Distance)) == broadcast(0);
+    WEFT_UNROLL
+    for (int index = 0; index < Distance; ++index) {
+      const Ints front = vectors[index];
+      const Ints back = vectors[index + Distance];
+      vectors[index] = combine(select(low, front, back), swap_lanes<Distance>(select(low, back, front)));
+    }
+    return fold_each<Distance / 2>(vectors, combine);
+  } else {
+    return vectors[0];
+  }
+}
+
 template <class T>
 void widen_reals(const void* source, float* target, Index size, const RealCoding& coding) {
   const Floats zero_point = broadcast(coding.input_zero_point);

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "weft/detail/cpu/reduce/reals.hpp"
+#include "weft/detail/cpu/targets/products.hpp"
 #include "weft/ops/resize.hpp"
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {

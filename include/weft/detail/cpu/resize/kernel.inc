@@ -63,22 +63,33 @@ void blend_columns(const BilinearPlan& plan, const ResizeStrip& strip, Index row
   }
 }
 
+/// Strips cut the output's rows short, so it asks for the same part of the next row, `row_bytes` ahead.
 template <class T>
-void blend_rows(const BilinearPlan& plan, const BlendTap& tap, const std::array<Blend<T>*, 2>& rows,
-                Index size, T* target) {
+WEFT_FLATTEN void blend_rows(const BilinearPlan& plan, const BlendTap& tap,
+                             const std::array<Blend<T>*, 2>& rows, Index size, T* target, Index row_bytes) {
   const Blend<T>* top = rows[0];
   const Blend<T>* bottom = rows[1];
   const BlendWeights<T> blend(tap);
   const Floats scale = broadcast(plan.scale);
+  const auto blended = [&](Index at) { return to_floats(blend(load(top + at), load(bottom + at))); };
+  Index done = 0;
+  if constexpr (sizeof(T) == 1) {  // bytes are rounded four vectors at a time
+    const ByteRounding round(plan.rounding, std::is_signed_v<T>);
+    for (; done + 4 * lanes <= size; done += 4 * lanes) {
+      const Floats steps[] = {blended(done) * scale, blended(done + lanes) * scale,
+                              blended(done + 2 * lanes) * scale, blended(done + 3 * lanes) * scale};
+      prefetch_ahead(target + done, row_bytes);
+      round.store(reinterpret_cast<std::uint8_t*>(target + done), steps, 4 * lanes);
+    }
+  }
   const VectorRounding round(plan.rounding);
-  for_each_vector(size, [&](Index at, auto count) {
-    const Floats blended = to_floats(blend(load(top + at), load(bottom + at)));
-    if constexpr (!std::integral<T>) {
-      store(target + at, blended, count);
-    } else if constexpr (sizeof(T) == 1) {  // the steps fit an int32, and the store saturates
-      store(target + at, round_to_ints(blended * scale) + round.zero_point, count);
+  for_each_vector(size - done, [&](Index offset, auto count) {
+    const Index at = done + offset;
+    prefetch_ahead(target + at, row_bytes);
+    if constexpr (std::integral<T>) {
+      store(target + at, round(blended(at) * scale), count);
     } else {
-      store(target + at, round(blended * scale), count);
+      store(target + at, blended(at), count);
     }
   });
 }
@@ -105,6 +116,7 @@ void resize_bilinear(const BilinearPlan& plan, const ResizeStrip& strip) {
     }
     held = needed;
     blend_rows(plan, tap, rows, strip.elements,
-               static_cast<T*>(strip.output) + row * row_elements + strip.first_element);
+               static_cast<T*>(strip.output) + row * row_elements + strip.first_element,
+               row_elements * Index{sizeof(T)});
   }
 }

@@ -6,6 +6,8 @@
 
 namespace weft::inline v1::detail {
 
+struct SharedBalance;
+
 /// The threads for which kernels plan, and among which they share their work.
 struct Team {
   using Body = FunctionRef<void(Index first, Index last, int worker)>;
@@ -13,6 +15,8 @@ struct Team {
   int workers = 1;
   /// The `Cpu` keeps it alive. It may be null for one worker.
   ThreadPool* pool = nullptr;
+  /// Null for a user's pool, which may give any range to any worker.
+  SharedBalance* balance = nullptr;
 
   /// The part of `parallel_for` that involves other threads. They treat denormals as the caller does, so
   /// that a result does not depend on which thread computed it.

@@ -18,9 +18,8 @@ WEFT_INLINE Floats load_floats(const T* source, Count count = {}) {
 }
 
 /// Asks for the memory that a streaming loop will reach soon. It may lie past the tensor, and is not read.
-WEFT_INLINE void prefetch_ahead(const void* address) {
-  constexpr std::uintptr_t distance = 2048;
-  WEFT_PREFETCH(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + distance));
+WEFT_INLINE void prefetch_ahead(const void* address, Index bytes = 2048) {
+  WEFT_PREFETCH(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + bytes));
 }
 
 /// Calls `body(offset, Full{})` for each whole vector of `size` elements, then `body(offset, count)` for any

@@ -6,6 +6,7 @@
 //     load_spans<Span>(p, stride)    each span from its own address
 //     store_bytes(p, v)
 //     zip<Word, Span, Half>(a, b)    in each span, the words of the low or the high half of both, in turn
+//     max_words<Word>(a, b)          the larger of each two words, for pooling
 
 #include <bit>
 #include <cstddef>

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "weft/detail/cpu/copy/channels_last.hpp"
 #include "weft/detail/cpu/reduce/kernel.hpp"
 #include "weft/detail/cpu/window/axis_pooler.hpp"
+#include "weft/detail/cpu/window/row_pooler.hpp"
 #include "weft/detail/families/window/pooling.hpp"
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
@@ -12,26 +14,26 @@ namespace weft::inline v1::detail::inline WEFT_FLAGS {
 /// Pools channels-last volumes. Windows are clipped to the input, so padding is never read or written.
 class Pooler {
  public:
-  Pooler(const Cpu& cpu, DataType type, const Folder& folder) : reducer_(cpu, folder), by_axis_(cpu, type) {}
+  Pooler(const Cpu& cpu, DataType type, const Folder& folder, RowPooler by_rows)
+      : reducer_(cpu, folder), by_axis_(cpu, type), by_rows_(std::move(by_rows)) {}
 
   void plan(const Pooling& pooling, const TensorInfo& input, const TensorInfo& output) {
     pooling_ = pooling;
     global_ = pooling.is_global();
     if (global_) whole_images_ = pooling.as_reduction();
-    const WindowAxis& columns = pooling.window[2];
-    const Index room = pooling.input.width() + columns.before - columns.kernel;
-    inside_begin_ = divide_up(columns.before, columns.stride);
-    inside_end_ = room < 0 ? 0 : room / columns.stride + 1;
+    inside_ = unclipped_columns(pooling);
     reducer_.plan(input, output);
     by_axis_.plan(pooling, input);
+    by_rows_.plan(pooling, input, output);
   }
 
-  std::size_t scratch_bytes() const { return by_axis_.scratch_bytes(); }
+  std::size_t scratch_bytes() const { return std::max(by_axis_.scratch_bytes(), by_rows_.scratch_bytes()); }
   std::string_view variant() const { return by_axis_.pays() ? AxisPasses::name : ""; }
 
   void run(const FoldTensors& tensors, std::byte* scratch) const {
     if (global_) return reducer_.run(whole_images_, tensors);
     if (by_axis_.pays()) return by_axis_.run(reducer_.cpu(), reducer_.folder(), tensors, scratch);
+    if (by_rows_.suits()) return by_rows_.run(tensors, scratch);
     const Volume& output = pooling_.output;
     const Window& window = pooling_.window;
     const Index taps = window[0].kernel * window[1].kernel * window[2].kernel;
@@ -52,7 +54,7 @@ class Pooler {
     const WindowPart depth = pooling_.part(0, plane % output.depth());
     const WindowPart row = pooling_.part(1, index % output.height());
     for (Index x = 0; x < output.width();) {
-      const Index pixels = x >= inside_begin_ && x < inside_end_ ? inside_end_ - x : 1;
+      const Index pixels = x >= inside_.first && x < inside_.last ? inside_.last - x : 1;
       const WindowPart column = pooling_.part(2, x);
       const Index pixel = input.pixel({depth.first, row.first, column.first});
       const FoldBoxes boxes{.corner = input.offset(Layout::nhwc, plane / output.depth(), pixel, 0),
@@ -72,19 +74,19 @@ class Pooler {
 
   Reducer reducer_;
   AxisPooler by_axis_;
+  RowPooler by_rows_;
   Pooling pooling_;
   bool global_ = false;
   Reduction whole_images_;
-  /// The output columns whose windows lie wholly between the input's sides.
-  Index inside_begin_ = 0;
-  Index inside_end_ = 0;
+  IndexRange inside_;
 };
 
 template <class Params>
 class PoolingKernel {
  public:
-  PoolingKernel(const Cpu& cpu, const Params& params, DataType type, const Folder& folder)
-      : params_(with_channels_last(params)), pooler_(cpu, type, folder) {}
+  PoolingKernel(const Cpu& cpu, const Params& params, DataType type, const Folder& folder,
+                const RowPooler& by_rows)
+      : params_(with_channels_last(params)), pooler_(cpu, type, folder, by_rows) {}
 
   void plan(Infos inputs, Infos outputs) {
     pooler_.plan(Definition<Params>::pooling(params_, inputs[0]), inputs[0], outputs[0]);
@@ -114,8 +116,9 @@ struct Implementation<Params, T, Cpu> {
     const FoldKernels kernels =
         FoldKernels::among<T, Fold::max, Fold::sum, Fold::norm>(features_of(cpu), fold);
     const Folder folder(features_of(cpu), data_type_of<T>, fold, kernels, params.activation);
+    const RowPooler by_rows = RowPooler::of<T>(cpu, fold, params.activation);
     return {cpu, params.layout, ChannelsLastCopies::of<T>(),
-            [&] { return PoolingKernel<Params>(cpu, params, data_type_of<T>, folder); }};
+            [&] { return PoolingKernel<Params>(cpu, params, data_type_of<T>, folder, by_rows); }};
   }
 };
 

@@ -32,6 +32,7 @@ class Placement {
         parents_(stage.tensors.size()),
         lifetimes_(stage.tensors.size()),
         bytes_(stage.tensors.size()),
+        pitches_(stage.steps.size()),
         skipped_(stage.steps.size()) {
     const auto end = static_cast<int>(stage.steps.size());
     for (int tensor = 0; tensor < std::ssize(parents_); ++tensor) {
@@ -92,6 +93,10 @@ class Placement {
     joined.last = std::max(joined.last, lifetimes_[moved].last);
   }
 
+  /// See `LayerKernel::set_output_pitch`.
+  void set_output_pitch(int step, Index pitch) { pitches_[step] = pitch; }
+  const std::vector<Index>& output_pitches() const { return pitches_; }
+
   void skip(int step) { skipped_[step] = true; }
   const std::vector<char>& skipped() const { return skipped_; }
 
@@ -101,6 +106,7 @@ class Placement {
   mutable std::vector<Place> parents_;
   std::vector<Lifetime> lifetimes_;
   std::vector<std::size_t> bytes_;
+  std::vector<Index> pitches_;
   std::vector<char> skipped_;
 };
 

@@ -11,6 +11,7 @@
 
 #include "weft/detail/graph/memory/alias_reshapes.hpp"
 #include "weft/detail/graph/memory/arena.hpp"
+#include "weft/detail/graph/memory/interleave_channels.hpp"
 #include "weft/detail/graph/memory/run_in_place.hpp"
 #include "weft/detail/graph/memory/update_in_place.hpp"
 #include "weft/detail/graph/memory/write_into_concatenation.hpp"
@@ -37,6 +38,7 @@ struct MemoryPlan {
   std::vector<std::size_t> arena_offsets{};
   /// By step.
   std::vector<char> skipped{};
+  std::vector<Index> output_pitches{};
   /// By space.
   std::vector<Arena> arenas{};
   /// The largest sum of tensors alive at once, with each counted in whole cache lines and no more shared than
@@ -60,6 +62,7 @@ inline Placement place_tensors(const Stage& stage, const StageShapes& shapes, Sh
     if (sharing >= Sharing::reshapes) update_variable_in_place(placement, step);
     if (sharing >= Sharing::in_place) run_in_place(placement, step);
     if (sharing >= Sharing::joins) write_into_concatenation(placement, step);
+    if (sharing >= Sharing::joins) interleave_channels(placement, step);
     if (sharing >= Sharing::joins) read_from_split(placement, step);
   }
   return placement;
@@ -90,7 +93,8 @@ inline MemoryPlan lay_out(const Placement& placement, Sharing sharing, std::size
   MemoryPlan plan{.sharing = sharing,
                   .places = std::vector<Place>(tensors),
                   .arena_offsets = std::vector<std::size_t>(tensors),
-                  .skipped = placement.skipped()};
+                  .skipped = placement.skipped(),
+                  .output_pitches = placement.output_pitches()};
   for (int tensor = 0; Place & place : plan.places) place = placement.place(tensor++);
   for (int space = 0; space < static_cast<int>(spaces); ++space) {
     const ArenaBlocks blocks(placement, space);

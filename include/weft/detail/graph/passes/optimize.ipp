@@ -51,7 +51,7 @@ WEFT_BODY bool optimize(Graph& graph, const Backends& backends, const CompileOpt
   }
   if (options.optimize) {
     rewriter.apply({fuse_bottleneck, fuse_residual_add});
-    rewriter.apply({chain_maps});
+    rewriter.apply({chain_maps<MixedChainParams>, chain_maps<MapChainParams>});
   }
   // What is planned, and what is free, may have changed downstream of a rewrite.
   const std::vector<LayerId> operations = graph.layers(LayerKind::operation);

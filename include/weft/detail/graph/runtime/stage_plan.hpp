@@ -72,6 +72,7 @@ class StagePlan {
       } else if (!kernel) {
         kernel = step.kernel->clone();
       }
+      kernel->set_output_pitch(memory_.output_pitches[position]);
       scratch_bytes_ = std::max(scratch_bytes_, kernel->plan(inputs, outputs));
       running_.push_back(kernel.get());
     }

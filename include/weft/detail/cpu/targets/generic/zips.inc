@@ -14,3 +14,13 @@ inline Ints zip(Ints a, Ints b) {
   for (int word = 0; word < count; ++word) zipped[word] = both[word % 2][(Half * count + word) / 2];
   return std::bit_cast<Ints>(zipped);
 }
+
+template <class Word>
+inline Ints max_words(Ints a, Ints b) {
+  using Words = std::array<Word, sizeof(Ints) / sizeof(Word)>;
+  auto larger = std::bit_cast<Words>(a);
+  const auto others = std::bit_cast<Words>(b);
+  for (std::size_t word = 0; word < larger.size(); ++word)
+    larger[word] = std::max(larger[word], others[word]);
+  return std::bit_cast<Ints>(larger);
+}

@@ -23,3 +23,9 @@ WEFT_INLINE Ints zip(Ints a, Ints b) {
   return zip<Word, Span / sizeof(Word), Half>(a, b,
                                               std::make_integer_sequence<int, sizeof(Ints) / sizeof(Word)>{});
 }
+
+template <class Word>
+WEFT_INLINE Ints max_words(Ints a, Ints b) {
+  using Words [[gnu::vector_size(sizeof(Ints))]] = Word;
+  return Ints(Words(a) > Words(b) ? Words(a) : Words(b));
+}

@@ -14,3 +14,9 @@ WEFT_INLINE Ints zip(Ints a, Ints b) {
   const auto second = std::bit_cast<Words>(b);
   return std::bit_cast<Ints>(Half == 0 ? xsimd::zip_lo(first, second) : xsimd::zip_hi(first, second));
 }
+
+template <class Word>
+WEFT_INLINE Ints max_words(Ints a, Ints b) {
+  using Words = xsimd::batch<Word, Architecture>;
+  return std::bit_cast<Ints>(xsimd::max(std::bit_cast<Words>(a), std::bit_cast<Words>(b)));
+}
