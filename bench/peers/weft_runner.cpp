@@ -64,7 +64,8 @@ class Server {
     const long resident = resident_bytes();
     const auto start = Clock::now();
     const weft::Cpu& cpu = cpu_.emplace(weft::CpuOptions{.threads = threads_});
-    const weft::Network network = weft::compile(weft::load_model(model), {weft::backend(cpu)});
+    const weft::CompileOptions options{.dynamic_quantization = request.value("dynamic_quantization", false)};
+    const weft::Network network = weft::compile(weft::load_model(model), {weft::backend(cpu)}, options);
     weft::Execution& execution = execution_.emplace(network);
     for (std::size_t index = 0; index < inputs_.size(); ++index) execution.bind_input(index, inputs_[index]);
     execution.run();

@@ -28,6 +28,8 @@
 #include "weft/cpu/depthwise_conv2d.hpp"
 #include "weft/cpu/dequantize.hpp"
 #include "weft/cpu/div.hpp"
+#include "weft/cpu/dynamic_conv2d.hpp"
+#include "weft/cpu/dynamic_fully_connected.hpp"
 #include "weft/cpu/erf.hpp"
 #include "weft/cpu/exp.hpp"
 #include "weft/cpu/fill.hpp"

@@ -26,6 +26,8 @@
 #include "weft/ops/depthwise_conv2d.hpp"
 #include "weft/ops/dequantize.hpp"
 #include "weft/ops/div.hpp"
+#include "weft/ops/dynamic_conv2d.hpp"
+#include "weft/ops/dynamic_fully_connected.hpp"
 #include "weft/ops/erf.hpp"
 #include "weft/ops/exp.hpp"
 #include "weft/ops/fill.hpp"
@@ -122,6 +124,8 @@ using ResizeOperators = TypeList<ResizeParams>;
 using GemmOperators =
     TypeList<BatchMatMulParams, Conv2dParams, Conv3dParams, FullyConnectedParams, TransposeConv2dParams>;
 using AttentionOperators = TypeList<AttentionParams, RotaryEmbeddingParams>;
+/// These are `host_only`.
+using DynamicOperators = TypeList<DynamicConv2dParams, DynamicFullyConnectedParams>;
 using DepthwiseOperators = TypeList<DepthwiseConv2dParams>;
 using RecurrentOperators =
     TypeList<LstmParams, QLstmParams, QuantizedLstmParams, UnidirectionalSequenceLstmParams>;
@@ -131,8 +135,9 @@ using HostOperators =
              ScatterNdParams, SpectrogramParams, TopKParams, UpdateSliceParams>;
 
 /// The operators that a full backend registers and that the documentation lists.
-using AllOperators = Joined<MapOperators, RareMapOperators, CopyOperators, GatherOperators, ReduceOperators,
-                            NormalizeOperators, WindowOperators, ResizeOperators, GemmOperators,
-                            AttentionOperators, DepthwiseOperators, RecurrentOperators, HostOperators>;
+using AllOperators =
+    Joined<MapOperators, RareMapOperators, CopyOperators, GatherOperators, ReduceOperators,
+           NormalizeOperators, WindowOperators, ResizeOperators, GemmOperators, DynamicOperators,
+           AttentionOperators, DepthwiseOperators, RecurrentOperators, HostOperators>;
 
 }  // namespace weft::inline v1::detail

@@ -18,7 +18,7 @@ BandProblem convolution(Index height, Index width, Index inputs, Index outputs, 
   const WindowAxis axis{.kernel = kernel};
   const Index macs = kernel * kernel * inputs * outputs;
   return {.geometry = {.input = {1, {1, height + kernel - 1, width + kernel - 1}, inputs},
-                       .channels = {0, inputs},
+
                        .window = {WindowAxis{}, axis, axis},
                        .count = {1, height, width}},
           .element_bytes = sizeof(float),

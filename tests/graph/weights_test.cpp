@@ -19,7 +19,7 @@ constexpr int readers = 20;
 std::function<Value(Value)> shared_layer(Builder& net, const std::string& kind) {
   static constexpr std::int64_t channels = 64;
   const auto weighted = [&](const Operation& operation, const Shape& shape, bool has_own_bias) {
-    const float reach = 1 / std::sqrt(static_cast<float>(shape.size() / channels));
+    const float reach = 1 / std::sqrt(static_cast<float>(shape.size()) / static_cast<float>(channels));
     return [&net, operation, has_own_bias, filter = net.constant(shape, -reach, reach)](Value x) {
       return net.graph.add(operation, x, filter, has_own_bias ? net.constant({channels}) : Value{});
     };

@@ -42,7 +42,9 @@ void check_case(const fs::path& folder, const std::shared_ptr<const Backend>& ba
   REQUIRE(!outputs.empty());
   for (std::size_t position = 0; const AnyTensor& expected : outputs) {
     const AnyConstView found = execution.output(position++);
-    CHECK(difference(found, expected, tolerance_of(found.info())) == "");
+    const std::string fault = difference(found, expected, tolerance_of(found.info()));
+    INFO(fault);
+    CHECK(fault.empty());
   }
 }
 

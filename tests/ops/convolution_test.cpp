@@ -10,6 +10,8 @@
 #include "weft/cpu/conv2d.hpp"
 #include "weft/cpu/conv3d.hpp"
 #include "weft/cpu/depthwise_conv2d.hpp"
+#include "weft/cpu/dynamic_conv2d.hpp"
+#include "weft/cpu/dynamic_fully_connected.hpp"
 #include "weft/cpu/fully_connected.hpp"
 #include "weft/cpu/fused.hpp"
 #include "weft/cpu/transpose_conv2d.hpp"
@@ -196,6 +198,72 @@ TEST_CASE("DepthwiseConv2d agrees with the reference") {
     check_against_reference(
         params, draw.problem(draw.image(params, {1, weights[1], weights[2]}, channels, 33), weights, 3));
   }
+}
+
+TEST_CASE("Convolutions of long lines with few channels agree with the reference") {
+  for (int seed = 0; seed < 60; ++seed) {
+    Draw draw(seed);
+    const int channels = draw.pick({1, 2, 3, 6, 8, 12, 21});
+    const int taps = draw.pick({2, 3, 4, 9, 31});
+    const int length = draw.integer(100, 300);
+    const bool is_column = draw.chance(0.3F);
+    const Shape image =
+        is_column ? Shape{2, length, 1, channels} : Shape{1, draw.pick({1, 3}), length, channels};
+    const std::array kernel = is_column ? std::array{taps, 1} : std::array{draw.pick({1, 3}), taps};
+    const int stride = draw.pick({1, 1, 2});
+    const int dilation = draw.pick({1, 1, 3});
+    const int multiplier = draw.pick({1, 1, 8});
+    check_against_reference(
+        DepthwiseConv2dParams{{stride, stride}, {dilation, dilation}, Padding::same, {}, multiplier},
+        draw.problem(image, {1, kernel[0], kernel[1], channels * multiplier}, 3));
+    check_against_reference(Conv2dParams{{stride, stride}, {dilation, dilation}, Padding::same},
+                            draw.problem(image, {draw.integer(1, 9), kernel[0], kernel[1], channels}, 0));
+  }
+}
+
+/// Gives a float problem weights of 8 bits, and its input's rows or images ranges of their own.
+Problem with_byte_weights(Draw& draw, const Shape& input, const Shape& weights, int output_axis) {
+  Problem problem;
+  do problem = draw.problem(input, weights, output_axis);
+  while (!detail::is_8bit(problem.weights[0].type()));
+  const auto values = problem.inputs[0].as<float>();
+  const Index length = input.size() / input[0];
+  const float shift = draw.pick({0.F, 1.F, -1.F});
+  for (Index index = 0; index < input.size(); ++index)
+    values.data()[index] = (values.data()[index] + shift) * static_cast<float>((index / length + 1) % 4);
+  return problem;
+}
+
+TEST_CASE("Products that quantise as they run agree with the reference") {
+  for (int seed = 0; seed < 40; ++seed) {
+    Draw draw(seed, {DataType::float32});
+    const FullyConnectedParams product{.activation = draw.activation(), .transposed_weights = draw.chance()};
+    const int inputs = draw.edge_size(257);
+    const int outputs = draw.edge_size(257);
+    const Shape matrix = product.transposed_weights ? Shape{inputs, outputs} : Shape{outputs, inputs};
+    const Shape rows{seed == 0 ? 500 : draw.edge_size(25), inputs};
+    check_against_reference(DynamicFullyConnectedParams{product},
+                            with_byte_weights(draw, rows, matrix, product.transposed_weights ? 1 : 0));
+
+    auto conv = draw.chance(0.3F) ? Conv2dParams{} : draw.window<Conv2dParams>();
+    conv.layout = Layout::nhwc;
+    conv.groups = draw.pick({1, 1, 2});
+    const int side = draw.pick({1, 3});
+    const Shape filter{conv.groups * draw.edge_size(33), side, side, draw.edge_size(17)};
+    const Shape image = draw.image(conv, {1, side, side}, filter[3] * conv.groups, 9);
+    check_against_reference(DynamicConv2dParams{conv}, with_byte_weights(draw, image, filter, 0));
+  }
+}
+
+TEST_CASE("A row is quantised over its own range, and one that is not finite gives NaN") {
+  const float infinity = std::numeric_limits<float>::infinity();
+  const float nan = std::numeric_limits<float>::quiet_NaN();
+  const AnyTensor weights = Tensor<std::int8_t>::from({1, 3}, {1, 2, 4}, {0.5F});
+  check_expected(DynamicFullyConnectedParams{},
+                 {"steps of 1, of 2, none and not finite",
+                  {floats({5, 3}, {-55, 200, 10.3F, 510, 3.2F, 0, 0, 0, 0, 1, infinity, 1, nan, 1, 1})},
+                  {weights, floats({1}, {1})}},
+                 {floats({5, 1}, {193.5F, 260, 1, nan, nan})});
 }
 
 TEST_CASE("TransposeConv2d agrees with the reference") {
@@ -457,6 +525,11 @@ TEST_CASE("Sums are exact at the extremes") {
   check_expected(FullyConnectedParams{},
                  {"16 bits", {filled({2, 4096}, std::int16_t{-32768}, {1})}, {weights, {}}},
                  {filled({2, 3}, std::int16_t{16384}, {4096 * 256})}, exact);
+  check_expected(DepthwiseConv2dParams{},
+                 {"a window of 16 bits",
+                  {filled({1, 32, 32, 2}, std::int16_t{-32768}, {1})},
+                  {filled({1, 32, 32, 2}, std::uint8_t{0}, {1, 255}), {}}},
+                 {filled({1, 1, 1, 2}, std::int16_t{255 * 32}, {1024 * 1024})}, exact);
   Draw draw(1);
   Problem huge_bias = draw.problem({1, 9, 9, 20}, {1, 3, 3, 20}, 3);
   huge_bias.weights[1] = filled({20}, std::int32_t{(1 << 30) + 77}, {});

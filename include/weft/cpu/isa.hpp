@@ -22,11 +22,12 @@ enum class Isa : std::uint8_t {
   neon_fp16,  ///< With products of halves too, which are summed in float (FEAT_FHM).
   neon_i8mm,  ///< With the 8-bit matrix product too.
   generic,    ///< Standard C++. On x86-64 and Arm, only with the macro or the option WEFT_GENERIC_TARGET.
+  avx_vnni,   ///< `avx2` with the 8-bit and 16-bit dot products.
 };
 
 constexpr std::string_view to_string(Isa isa) {
   constexpr std::array names{"sse2",     "avx2",      "avx512",    "avx512_vnni", "neon",
-                             "neon_dot", "neon_fp16", "neon_i8mm", "generic"};
+                             "neon_dot", "neon_fp16", "neon_i8mm", "generic",     "avx_vnni"};
   return names[static_cast<std::size_t>(isa)];
 }
 

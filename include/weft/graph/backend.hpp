@@ -29,6 +29,9 @@ struct CompileOptions {
   bool fp16 = false;
   /// Passed on to `Backend::make_kernel`. The library's own backends take their options from their contexts.
   std::map<std::string, std::string, std::less<>> backend_options{};
+  /// Whether float activations that meet 8-bit weights are quantised as they run, where a backend can do
+  /// that. It is faster, and less exact. See `DynamicFullyConnected` and `DynamicConv2d`.
+  bool dynamic_quantization = false;
 };
 
 /// A user's tensor on a device. `api` says what its memory is, as "opencl" does for a `cl_mem`.

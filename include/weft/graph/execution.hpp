@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <future>
 #include <memory>
 #include <string_view>
@@ -13,9 +12,6 @@
 #include "weft/graph/network.hpp"
 
 namespace weft::inline v1 {
-
-/// Receives each output of each layer of the optimised graph, in host memory that lasts for the call.
-using DebugCallback = std::function<void(const Layer& layer, int slot, const AnyConstView& value)>;
 
 /// One user of a network: its arena, its variables and the tensors bound to it. Each thread needs its own.
 ///

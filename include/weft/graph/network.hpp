@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -13,6 +14,9 @@
 #include "weft/profile/layer_table.hpp"
 
 namespace weft::inline v1 {
+
+/// Receives each output of each layer of the optimised graph, in host memory that lasts for the call.
+using DebugCallback = std::function<void(const Layer& layer, int slot, const AnyConstView& value)>;
 
 namespace detail {
 class Executor;

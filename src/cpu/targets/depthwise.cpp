@@ -8,5 +8,6 @@ template DepthwiseRoutine depthwise_routine<float>(Features, const DepthwiseShap
 template DepthwiseRoutine depthwise_routine<half>(Features, const DepthwiseShape&);
 template DepthwiseRoutine depthwise_routine<std::int8_t>(Features, const DepthwiseShape&);
 template DepthwiseRoutine depthwise_routine<std::uint8_t>(Features, const DepthwiseShape&);
+template DepthwiseRoutine depthwise_routine<std::int16_t>(Features, const DepthwiseShape&);
 }
 }

@@ -10,5 +10,6 @@ template struct MicroKernels<std::int16_t>;
 template struct MicroKernels<std::uint8_t>;
 template struct HybridMicroKernels<float>;
 template struct HybridMicroKernels<half>;
+template struct DynamicMicroKernels<float>;
 }
 }

@@ -12,6 +12,9 @@
 /// Unrolls a loop over a register tile, which g++ -O2 would otherwise keep in memory.
 #define WEFT_UNROLL WEFT_PRAGMA(GCC unroll 32)
 #define WEFT_PREFETCH(address) __builtin_prefetch(address)
+/// Hides how a variable changes, so that a short loop is not followed by a long computation of its last
+/// value.
+#define WEFT_OPAQUE(variable) __asm__("" : "+r"(variable))
 #else
 #define WEFT_INLINE inline
 #define WEFT_NOINLINE
@@ -19,6 +22,7 @@
 #define WEFT_COLD
 #define WEFT_UNROLL
 #define WEFT_PREFETCH(address)
+#define WEFT_OPAQUE(variable)
 #endif
 
 #if defined(__cpp_exceptions)

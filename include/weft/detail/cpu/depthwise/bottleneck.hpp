@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "weft/detail/cpu/depthwise/bottleneck_plan.hpp"
-#include "weft/detail/cpu/depthwise/kernel.hpp"
+#include "weft/detail/cpu/depthwise/rows.hpp"
 #include "weft/detail/cpu/gemm/banded_gemm.hpp"
 #include "weft/detail/cpu/gemm/residual.hpp"
 #include "weft/detail/families/depthwise/bottleneck.hpp"
@@ -47,7 +47,10 @@ class Bottleneck {
     input_channels_ = inputs[0].shape.back();
     output_channels_ = outputs[0].shape.back();
     depthwise_.plan(conv_, tensors.expanded, filtered, params_.depthwise.activation);
-    project_.set_types(filtered, projected, params_.project.activation);
+    adds_in_tiles_ = inputs.size() > 1 && ResidualAdder::fits_tiles(project_.matrix().kernels(), outputs[0],
+                                                                    params_.project.activation);
+    project_.set_types(filtered, projected,
+                       adds_in_tiles_ ? adder_.activation() : params_.project.activation);
     if (expand_) expand_->set_types(inputs[0], tensors.expanded, params_.expand->activation);
     bands_ = plan_bottleneck(
         {.depthwise = conv_,
@@ -150,11 +153,12 @@ class Bottleneck {
         expand_into_ring(source, needed, scratch);
         expanded = std::max(expanded, needed.last);
       }
-      depthwise_.run(ring, band, filtered_.in(scratch));
+      depthwise_.run(ring, band, {0, conv_.output.width()}, filtered_.in(scratch));
       const Index offset = (image * conv_.output.height() + band.first) * row_elements;
       project_.run_rows(band.size() * conv_.output.width(), filtered_.in(scratch),
-                        data_as(call.outputs[0]) + offset * element_bytes_, scratch);
-      if (call.inputs.size() > 1)
+                        data_as(call.outputs[0]) + offset * element_bytes_, scratch,
+                        adds_in_tiles_ ? data_as(call.inputs[1]) + offset * element_bytes_ : nullptr);
+      if (call.inputs.size() > 1 && !adds_in_tiles_)
         adder_(data_as(call.outputs[0]), data_as(call.inputs[1]),
                {offset, offset + band.size() * row_elements});
     }
@@ -170,6 +174,7 @@ class Bottleneck {
 
   /// Of the depthwise stage.
   Convolution conv_;
+  bool adds_in_tiles_ = false;
   Index element_bytes_ = 0;
   Index input_channels_ = 0;
   Index output_channels_ = 0;

@@ -40,28 +40,51 @@ struct DepthwiseRows {
 struct DepthwiseStrip {
   static constexpr int most_rows = 5;
 
-  /// In each row under the strip, the first column that exists. A row of padding is one pixel and no step.
+  /// In each row under the strip, the first column that exists.
   std::array<const std::byte*, most_rows> rows;
-  std::array<Index, most_rows> steps;
+  /// From one column to the next, and from one output to the next.
+  Index step;
   /// Where the first window starts among the `columns` that exist, so 0 or less.
   Index first_column;
   Index columns;
   std::byte* output;
-  Index output_step;
+
   Index outputs;
 };
 
-/// Some outputs of a depthwise convolution: `strips` for a kernel that slides, or else one row.
+/// The groups of pixels that the kernel for any window sums at once.
+inline constexpr int window_tile_groups = 8;
+
+/// How many neighbouring pixels that kernel takes as one group, in a row that has this many whose windows
+/// stay inside. It is the fewest that come close to filling their vectors.
+constexpr Index plan_group_pixels(Index channels, Index lanes, Index inner_pixels) {
+  Index best = 1;
+  const auto vectors = [&](Index pixels) { return divide_up(pixels * channels, lanes); };
+  for (Index pixels = 2; pixels <= std::min(lanes, inner_pixels / window_tile_groups); ++pixels) {
+    const bool saves_a_tenth = 10 * vectors(pixels) * best <= 9 * vectors(best) * pixels;
+    if (saves_a_tenth) best = pixels;
+  }
+  return best;
+}
+
+/// Some outputs of a depthwise convolution: `strips` for a kernel that slides, or else `columns` of one row.
 struct DepthwiseJob {
   std::span<const DepthwiseStrip> strips{};
   DepthwiseRows rows{};
   std::byte* output = nullptr;
+  IndexRange columns{};
+  /// The output columns whose windows stay inside the row.
+  IndexRange inner{};
+  Index group_pixels = 1;
   Index channels = 0;
+  /// The length of each array that has a value for each channel. The values wrap around, for a vector more.
+  Index padded_channels = 0;
   Index width = 0;
   Index output_width = 0;
   Index kernel_rows = 0;
   WindowAxis across;
-  /// Floats as [vector][tap][lane] or, for a dot product, bytes as [vector][column][lane][4 rows].
+  /// For a kernel that slides, floats as [vector][tap][lane] or, with a dot product, bytes as
+  /// [vector][part][column][lane][4 rows]. Otherwise floats or integers as [tap][channel].
   const void* weights = nullptr;
   /// Real zero as the kernel multiplies it, and whether a dot product needs the other signedness.
   int padding = 0;
@@ -71,6 +94,8 @@ struct DepthwiseJob {
   const float* starts = nullptr;
   const float* rests = nullptr;
   const float* scales = nullptr;
+  /// In place of the starts and rests, for 16-bit data.
+  const Index* wide_offsets = nullptr;
   /// The activation; when quantised, in steps from the output's zero point.
   Clamp limits;
   std::int32_t zero_point = 0;
@@ -79,10 +104,11 @@ struct DepthwiseJob {
 /// What decides among the kernels.
 struct DepthwiseShape {
   Index channels = 0;
-  /// The side of a square window whose stride along a row is 1, or 2 without dilation. Otherwise 0.
+  /// The side of a 3x3 or 5x5 window whose stride along a row is 1, or 2 without dilation. Otherwise 0.
   int sliding_size = 0;
   int stride = 1;
-  bool int8_weights = false;
+  /// How many int8s it takes to hold any weight less its zero point.
+  int weight_parts = 1;
 };
 
 struct DepthwiseRoutine {
@@ -92,10 +118,17 @@ struct DepthwiseRoutine {
   bool slides = false;
   /// The 8-bit type that the kernel's dot product takes, if it uses one.
   DataType dot_input = DataType::none;
+  int weight_parts = 1;
 };
 
 }  // namespace weft::inline v1::detail::inline WEFT_FLAGS
 
+#define WEFT_KERNELS "weft/detail/cpu/depthwise/epilogue.inc"
+#include "weft/detail/cpu/targets/each.inc"
+#define WEFT_KERNELS "weft/detail/cpu/depthwise/sliding.inc"
+#include "weft/detail/cpu/targets/each.inc"
+#define WEFT_KERNELS "weft/detail/cpu/depthwise/any_window.inc"
+#include "weft/detail/cpu/targets/each.inc"
 #define WEFT_KERNELS "weft/detail/cpu/depthwise/micro_kernels.inc"
 #include "weft/detail/cpu/targets/each.inc"
 
@@ -103,9 +136,14 @@ namespace weft::inline v1::detail::inline WEFT_FLAGS {
 
 template <class T>
 DepthwiseRoutine choose_depthwise(Features features, const DepthwiseShape& shape) {
-  // Few channels take a narrower vector, which they can fill.
-  if (shape.channels < 16) features = features.without(feature::avx512);
-  if (shape.channels < 8) features = features.without(feature::avx2);
+  // Few channels take a narrower vector, which they can fill, unless a wide one can take several pixels.
+  constexpr Index fewest_sliding = 4;
+  const bool narrows = shape.sliding_size > 0 && shape.channels >= fewest_sliding && shape.stride > 1;
+  if (narrows && shape.channels < 16) features = features.without(feature::avx512);
+  if (narrows && shape.channels < 8) features = features.without(feature::avx2);
+  static const bool n8 = std::getenv("N8");
+  if (n8 && shape.sliding_size > 0 && shape.channels >= 8 && shape.channels < 16)
+    features = features.without(feature::avx512);
   return WEFT_FOR_TARGET(features, depthwise_routine<T>)(features, shape);
 }
 

@@ -9,11 +9,10 @@
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
 
-/// An ordinary channels-last convolution from a slice of the input's channels, to outputs that may have
-/// gaps between them.
+/// An ordinary channels-last convolution, to outputs that may have gaps between them.
 struct GemmGeometry {
   Volume input;
-  IndexRange channels{};
+
   /// `before` may be negative, and `after` is not used.
   Window window{};
   /// The outputs along depth, height and width.
@@ -25,7 +24,7 @@ struct GemmGeometry {
   /// A matrix product, as one row of pixels.
   static GemmGeometry dense_rows(Index rows, Index inputs, Index outputs) {
     return {.input = {1, {1, 1, rows}, inputs},
-            .channels = {0, inputs},
+
             .count = {1, 1, rows},
             .output_strides = {0, 0, 0, outputs}};
   }
@@ -39,6 +38,7 @@ struct BandProblem {
   GemmGeometry geometry;
   /// Of an input element as the micro-kernels read it.
   Index element_bytes = 0;
+  Index output_element_bytes = 0;
   /// The packed weights.
   Index weight_bytes = 0;
   Index panels = 0;
@@ -49,7 +49,7 @@ struct BandProblem {
   /// Whether one thread must write all the channels of a pixel.
   bool whole_pixels = false;
 
-  Index pixel_bytes() const { return geometry.channels.size() * element_bytes; }
+  Index pixel_bytes() const { return geometry.input.channels * element_bytes; }
 
   /// Whether the staged rows hold just the taps of each output, one window after another. They are otherwise
   /// plain copies, which is faster, but a large dilation or stride would fill those with pixels that no tap
@@ -73,7 +73,8 @@ struct BandProblem {
   /// The staged positions under so many neighbouring outputs. One output row takes only its taps' rows.
   Index staged_columns(Index outputs) const { return staged_across().reach(outputs); }
   Index staged_rows(Index outputs) const {
-    return (outputs - 1) * geometry.window[1].stride + geometry.window[1].kernel;
+    const WindowAxis& down = geometry.window[1];
+    return outputs == 1 ? down.kernel : down.reach(outputs);
   }
 
   /// The input under a band of this size. It saturates, since plans also ask about bands that are too large.
@@ -128,8 +129,15 @@ inline BandPlan plan_bands(const BandProblem& problem, const CacheSizes& caches)
 
   const Index budget =
       std::max(caches.working_bytes(), problem.staged_bytes(1, std::min(width, least_columns)));
-  Index most_columns = std::min(
-      BandPlan::most_pixels, largest_within(budget, problem.staged_bytes(1, 1), problem.staged_bytes(1, 2)));
+  static const Index cap = std::getenv("OB") ? std::atoi(std::getenv("OB")) : 0;
+  const Index out_pixel = problem.geometry.output_strides[3] * problem.output_element_bytes;
+  const bool streams = cap > 0 && problem.panels > 1 &&
+                       problem.weight_bytes <= (cap & 1 ? 32 << 10 : 256 << 10) &&
+                       pixels * out_pixel > caches.level2 / 2;
+  const Index most_pixels =
+      streams ? std::clamp<Index>(cap * 1024 / out_pixel / 24 * 24, 24, 384) : BandPlan::most_pixels;
+  Index most_columns =
+      std::min(most_pixels, largest_within(budget, problem.staged_bytes(1, 1), problem.staged_bytes(1, 2)));
   if (width > most_columns && most_columns > tile_multiple) most_columns -= most_columns % tile_multiple;
 
   if (height == 1) {
@@ -138,10 +146,10 @@ inline BandPlan plan_bands(const BandProblem& problem, const CacheSizes& caches)
         std::min({round_up(even_share(width, most_columns, sharers), multiple), most_columns, width});
   } else if (width > most_columns) {
     plan.columns = even_share(width, most_columns, 1);
-  } else if (problem.geometry.window[1].dilation == 1) {
+  } else if (problem.staged_bytes(2, width) <= budget) {
     const Index rows_in_budget =
-        largest_within(budget, problem.staged_bytes(1, width), problem.staged_bytes(2, width));
-    plan.rows = even_share(height, std::min(BandPlan::most_pixels / width, rows_in_budget), sharers);
+        1 + largest_within(budget, problem.staged_bytes(2, width), problem.staged_bytes(3, width));
+    plan.rows = even_share(height, std::min(most_pixels / width, rows_in_budget), sharers);
   }
 
   const Index largest_band =

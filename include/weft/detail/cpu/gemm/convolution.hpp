@@ -37,10 +37,9 @@ struct ConvolutionRoutines {
   std::optional<ResidualAdder> adder{};
 };
 
-/// The kernel of every operator that is an implicit GEMM with packed weights. It sees any convolution as a
-/// list of ordinary ones: one for each group or, if it is transposed, one for each phase. A phase is the
-/// outputs that meet the same taps, every `stride`th along each axis, so no product with an inserted zero is
-/// ever formed.
+/// The kernel of every operator that is an implicit GEMM with packed weights. It sees a transposed
+/// convolution as a list of ordinary ones, one for each phase. A phase is the outputs that meet the same
+/// taps, every `stride`th along each axis, so no product with an inserted zero is ever formed.
 class ConvolutionKernel {
  public:
   WEFT_COLD ConvolutionKernel(const Cpu& cpu, const ConvolutionForm& form, Weights weights,
@@ -78,14 +77,13 @@ class ConvolutionKernel {
     return takes_shortcut_ ? shortcut_->name() : parts_[0].gemm.matrix().kernels().name;
   }
 
-  void run(const Call<Cpu>& call) {
-    run_channels_last(copies_ ? copies_->enter(cpu_, tensors_, call) : call);
+  void run(const Call<Cpu>& call, InputScales scales = {}) {
+    run_channels_last(copies_ ? copies_->enter(cpu_, tensors_, call) : call, scales);
     if (copies_) copies_->leave(cpu_, tensors_, call);
   }
 
  private:
   struct Part {
-    Index group = 0;
     /// The first of the part's taps along each axis, and how many it has.
     Volume::Position phase{};
     Volume::Position kernel{};
@@ -102,10 +100,9 @@ class ConvolutionKernel {
     require<ResourceError>(phases.pixels() <= most_phases, "TransposeConv2d: the strides are ",
                            std::array{phases.height(), phases.width()}, ", expected a product of at most ",
                            most_phases);
-    parts_ = std::vector<Part>(form_.filter.groups * phases.pixels());
+    parts_ = std::vector<Part>(phases.pixels());
     for (Index index = 0; Part & part : parts_) {
-      part.group = index / phases.pixels();
-      part.phase = phases.position(index++ % phases.pixels());
+      part.phase = phases.position(index++);
       pack_part(kernels, phases.extents, weights, part);
     }
   }
@@ -127,11 +124,12 @@ class ConvolutionKernel {
     }
     if (is_transposed()) std::reverse(taps.begin(), taps.end());  // later taps meet earlier inputs
 
-    const Index taps_per_stretch =
-        BandedGemm::merges_taps(form_.window[2].dilation) ? std::max<Index>(own.width(), 1) : 1;
-    const MatrixSource source{filter, part.group * filter.group_outputs(), filter.group_outputs(), taps,
-                              taps_per_stretch};
-    part.gemm = BandedGemm(GemmWeights::make(kernels, source, weights, false, cpu_.allocator()));
+    const bool merges_taps = BandedGemm::merges_taps(form_.window[2].dilation, filter.groups);
+    for (Index group = 0; group < filter.groups; ++group) {
+      const MatrixSource source{filter, group * filter.group_outputs(), filter.group_outputs(), taps,
+                                merges_taps ? std::max<Index>(own.width(), 1) : 1};
+      part.gemm.add_group(GemmWeights::make(kernels, source, weights, false, cpu_.allocator()));
+    }
   }
 
   void plan_channels_last(Infos inputs, const TensorInfo& output) {
@@ -143,11 +141,13 @@ class ConvolutionKernel {
     Index worker_scratch = 0;
     for (Part& part : parts_) {
       const GemmGeometry geometry =
-          conv.transposed ? phase_geometry(conv, part) : group_geometry(conv, part.group);
+          conv.transposed ? phase_geometry(conv, part) : plain_geometry(conv.with_column_as_row());
       part.idle = geometry.count[1] * geometry.count[2] == 0;
-      part.gemm.set_types(inputs[0], convolved, form_.activation);
+      adds_in_tiles_ =
+          adds_ && ResidualAdder::fits_tiles(part.gemm.matrix().kernels(), output, form_.activation);
+      part.gemm.set_types(inputs[0], convolved, adds_in_tiles_ ? adder_->activation() : form_.activation);
       if (part.idle) continue;
-      part.gemm.set_geometry(geometry, processor_of(cpu_).caches, workers_of(cpu_), adds_);
+      part.gemm.set_geometry(geometry, processor_of(cpu_).caches, workers_of(cpu_), adds_ && !adds_in_tiles_);
       worker_scratch = std::max(worker_scratch, part.gemm.worker_scratch());
     }
     const std::optional<std::size_t> shortcut_scratch =
@@ -157,8 +157,7 @@ class ConvolutionKernel {
         std::max(static_cast<std::size_t>(worker_scratch * workers_of(cpu_)), shortcut_scratch.value_or(0));
   }
 
-  /// The residual is added to each band once the last group has written it.
-  void run_channels_last(const Call<Cpu>& call) const {
+  void run_channels_last(const Call<Cpu>& call, InputScales scales) const {
     std::byte* const output = data_as(call.outputs[0]);
     const auto add_residual = [&](IndexRange elements) {
       (*adder_)(output, data_as(call.inputs[1]), elements);
@@ -169,32 +168,36 @@ class ConvolutionKernel {
     }
     const BandedGemm::BandDone done(add_residual);
     for (const Part& part : parts_) {
-      const bool adds = adds_ && &part == &parts_.back();
       if (!part.idle)
-        part.gemm.run(cpu_, data_as(call.inputs[0]), output, call.scratch, adds ? &done : nullptr);
+        part.gemm.run(cpu_, data_as(call.inputs[0]), output, call.scratch,
+                      adds_ && !adds_in_tiles_ ? &done : nullptr,
+                      {scales, adds_in_tiles_ ? data_as(call.inputs[1]) : nullptr});
     }
   }
 
-  static GemmGeometry group_geometry(const Convolution& conv, Index group) {
+  GemmGeometry plain_geometry(const Convolution& conv) const {
     const Volume& output = conv.output;
     const Index channels = output.channels;
-    GemmGeometry geometry{
-        .input = conv.input,
-        .window = conv.window,
-        .count = output.extents,
-        .output_strides = {output.pixels() * channels, output.height() * output.width() * channels,
-                           output.width() * channels, channels}};
-    if (conv.window == Window{})
-      geometry = GemmGeometry::dense_rows(output.batch * output.pixels(), conv.input.channels, channels);
-    geometry.channels = {group * conv.filter.inputs, (group + 1) * conv.filter.inputs};
-    geometry.output_origin = group * conv.filter.group_outputs();
-    return geometry;
+    if (conv.window == Window{}) {
+      // Images that each have a scale stay apart.
+      const Index images = parts_[0].gemm.matrix().kernels().dynamic ? output.batch : 1;
+      const Index rows = output.batch / images * output.pixels();
+      GemmGeometry geometry = GemmGeometry::dense_rows(rows, conv.input.channels, channels);
+      geometry.input.batch = images;
+      geometry.output_strides[0] = rows * channels;
+      return geometry;
+    }
+    return {.input = conv.input,
+            .window = conv.window,
+            .count = output.extents,
+            .output_strides = {output.pixels() * channels, output.height() * output.width() * channels,
+                               output.width() * channels, channels}};
   }
 
   static GemmGeometry phase_geometry(const Convolution& conv, const Part& part) {
     const Volume& output = conv.output;
     GemmGeometry geometry{.input = conv.input,
-                          .channels = {0, conv.input.channels},
+
                           .output_strides = {output.pixels() * output.channels, 0,
                                              output.width() * output.channels, output.channels}};
     for (std::size_t axis = 1; axis < 3; ++axis) {
@@ -221,6 +224,7 @@ class ConvolutionKernel {
   Index output_pitch_ = 0;
   bool takes_shortcut_ = false;
   bool adds_ = false;
+  bool adds_in_tiles_ = false;
   std::size_t scratch_bytes_ = 0;
 };
 

@@ -31,12 +31,15 @@ struct GemmWeights {
   }
 
   /// Layers share the matrix even if their biases differ.
-  WEFT_COLD static std::shared_ptr<const GemmWeights> make(const GemmKernels& kernels,
+  WEFT_COLD static std::shared_ptr<const GemmWeights> make(const GemmKernels& usual,
                                                            const MatrixSource& source, Weights weights,
                                                            bool sums,
                                                            const std::shared_ptr<Allocator>& allocator) {
-    const PanelKernels& stores = panel_kernels(kernels, sums);
     const Filter& filter = source.filter;
+    const Index stretches = std::ssize(source.taps) / source.taps_per_stretch;
+    const GemmKernels& kernels =
+        sums ? usual : usual.best_for(source.outputs, stretches, source.taps_per_stretch * filter.inputs);
+    const PanelKernels& stores = panel_kernels(kernels, sums);
     std::vector<Index> form{identity_of(&stores),    source.first_output, source.outputs,
                             source.taps_per_stretch, filter.inputs,       filter.output_stride,
                             filter.tap_stride,       filter.input_stride};
@@ -64,8 +67,9 @@ struct GemmWeights {
 
   void clear_biases(const MatrixSource& source) {
     first_output = source.first_output;
-    is_float(matrix.kernels().input) ? float_biases.assign(matrix.padded_columns(), 0)
-                                     : integer_biases.assign(matrix.padded_columns(), 0);
+    const GemmKernels& kernels = matrix.kernels();
+    is_float(kernels.input) || kernels.dynamic ? float_biases.assign(matrix.padded_columns(), 0)
+                                               : integer_biases.assign(matrix.padded_columns(), 0);
   }
 
   void take_bias(const MatrixSource& source, const AnyConstView& weights, const AnyConstView& bias) {
@@ -87,27 +91,40 @@ struct GemmWeights {
 /// An int32 or int64 output takes the exact sums.
 class Gemm {
  public:
+  /// What some kernels take besides the patches. See `PanelJob`.
+  struct Extras {
+    InputScales input_scales{};
+    const std::byte* addends = nullptr;
+  };
+
   Gemm() = default;
   explicit Gemm(std::shared_ptr<const GemmWeights> weights) : weights_(std::move(weights)) {}
 
   const GemmWeights& weights() const { return *weights_; }
   const PackedMatrix& matrix() const { return weights_->matrix; }
-  IndexRange all_panels() const { return {0, std::ssize(matrix().panels())}; }
 
   /// `zero_point` is the input's, as it is staged.
   void plan(const TensorInfo& input, int zero_point, const TensorInfo& output, const Clamp& activation) {
     output_type_ = output.type;
-    wide_ = input.type == DataType::int16;
+    const bool dynamic = matrix().kernels().dynamic;
+    wide_ = input.type == DataType::int16 && !dynamic;
     zero_point_ = zero_point;
     activation_ = activation;
-    if (!is_float(output.type)) rounding_ = Rounding(output, activation);
+    if (!is_float(output.type))
+      bounds_ = ByteBounds(Rounding(output, activation), output.type == DataType::int8);
+    static const Index most = std::getenv("KB") ? std::atoi(std::getenv("KB")) : 0;
+    block_steps_ = matrix().kernels().takes_addends(output.type) && most > 0 &&
+                           2 * matrix().steps() * matrix().stretches() > 3 * most
+                       ? most
+                       : 0;
     if (is_float(matrix().kernels().weight)) return;
-    scales_.assign(matrix().padded_columns(), 0);
-    offsets_.assign(matrix().padded_columns(), 0);
+    scales_.assign(round_up(matrix().columns(), max_lanes), 0);
+    offsets_.assign(scales_.size(), 0);
     for (Index column = 0; column < matrix().columns(); ++column) {
       scales_[column] =
           sum_multiplier(input, weights_->quantization, weights_->first_output + column, output);
-      if (is_8bit(input.type)) offsets_[column] = static_cast<std::int32_t>(offset(column));
+      if (dynamic || is_8bit(input.type))
+        offsets_[column] = static_cast<std::int32_t>(dynamic ? matrix().column_sum(column) : offset(column));
     }
   }
 
@@ -124,7 +141,7 @@ class Gemm {
     // Field by field, since a copy in vectors would wait for the narrower stores that have just made the
     // patches.
     const PixelWalk<const std::byte>& walk = patches.walk;
-    return {.patches = {{walk.origin, walk.step, walk.width, walk.gap, walk.column, walk.offset},
+    return {.patches = {{walk.origin, walk.step, walk.width, walk.gap},
                         patches.count,
                         {patches.stretches.data(), patches.stretches.size()}},
             .steps = matrix().steps(),
@@ -132,15 +149,14 @@ class Gemm {
             .output = {output.origin + column * size_of(output_type_), output.step, output.width, output.gap},
             .columns = panel.columns,
             .biases = is_float(output_type_) ? &weights_->float_biases[column] : nullptr,
-            .offsets = is_float(output_type_) ? nullptr : &offsets_[column],
+            .offsets = offsets_.empty() ? nullptr : &offsets_[column],
             .scales = scales_.empty() ? nullptr : &scales_[column],
             .activation = activation_,
-            .rounding = rounding_,
-            .signed_output = output_type_ == DataType::int8};
+            .bounds = bounds_};
   }
 
   WEFT_INLINE void run(const Patches& patches, const PixelWalk<std::byte>& output, IndexRange panels,
-                       std::byte* scratch) const {
+                       std::byte* scratch, const Extras& extras) const {
     const std::span<const PackedMatrix::Panel> all = matrix().panels();
     const std::int32_t* const taken_off =
         matrix().keeps_zero_point() ? patch_offsets(patches, scratch) : nullptr;
@@ -150,14 +166,53 @@ class Gemm {
       const PackedMatrix::Panel& panel = all[index];
       PanelJob next = job(patches, output, panel);
       next.patch_offsets = taken_off;
+      next.input_scales = extras.input_scales;
+      if (extras.addends != nullptr) next.addends = extras.addends + (next.output.origin - output.origin);
       next.panels = std::max<Index>(side_by_side - index, 1);
       if (index + 1 < std::ssize(all)) next.upcoming = matrix().weights(all[index + 1]);
-      wide_ ? run_wide(next, panel, scratch) : matrix().kernel(panel)(next);
+      if (wide_) {
+        run_wide(next, panel, scratch);
+      } else if (block_steps_ > 0 && patches.count >= least_blocked_patches) {
+        run_blocks(next, panel);
+      } else {
+        matrix().kernel(panel)(next);
+      }
       index += next.panels;
     }
   }
 
  private:
+  static constexpr Index least_blocked_patches = 12;
+
+  /// A deep panel meets all the patches a block at a time, so that the block stays in the cache. Each block
+  /// but the first adds the results so far.
+  void run_blocks(const PanelJob& job, const PackedMatrix::Panel& panel) const {
+    static constexpr std::array<float, PackedMatrix::most_columns> zeros{};
+    const auto step_bytes = static_cast<Index>(panel.vectors * matrix().kernels().lanes * sizeof(float));
+    const Index stretches = std::ssize(job.patches.stretches);
+    const Index steps = divide_up(job.steps, divide_up(job.steps, block_steps_));
+    const Index together = std::max<Index>(block_steps_ / job.steps, 1);
+    PanelJob block = job;
+    block.activation = {};
+    for (Index stretch = 0; stretch < stretches; stretch += together) {
+      for (Index step = 0; step < job.steps; step += steps) {
+        block.patches.walk.origin = job.patches.walk.origin + step * sizeof(float);
+        block.patches.stretches =
+            job.patches.stretches.subspan(stretch, std::min(together, stretches - stretch));
+        block.steps = std::min(steps, job.steps - step);
+        const Index bytes = block.steps * std::ssize(block.patches.stretches) * step_bytes;
+        const bool is_last = stretch + together >= stretches && step + steps >= job.steps;
+        if (is_last) block.activation = job.activation;
+        block.upcoming = {is_last ? job.upcoming.data() : block.weights + bytes,
+                          is_last && job.upcoming.empty() ? 0 : static_cast<std::size_t>(bytes)};
+        matrix().kernel(panel)(block);
+        block.weights += bytes;
+        block.biases = zeros.data();
+        block.addends = job.output.origin;
+      }
+    }
+  }
+
   Index offset(Index column) const {
     return weights_->integer_biases[column] - zero_point_ * matrix().column_sum(column);
   }
@@ -198,16 +253,17 @@ class Gemm {
     finish_wide(job, panel, sums);
   }
 
-  void finish_wide(PanelJob job, const PackedMatrix::Panel& panel, const Index* sums) const {
+  void finish_wide(const PanelJob& job, const PackedMatrix::Panel& panel, const Index* sums) const {
     for (Index patch = 0; patch < job.patches.count; ++patch) {
-      std::byte* target = job.output.next<std::byte>();
+      std::byte* const target =
+          job.output.origin + patch * job.output.step + patch / job.output.width * job.output.gap;
       for (int column = 0; column < panel.columns; ++column) {
         const Index sum = *sums++ + offset(panel.first_column + column);
         if (output_type_ == DataType::int64) {
           reinterpret_cast<Index*>(target)[column] = sum;
         } else {
           reinterpret_cast<std::int16_t*>(target)[column] =
-              static_cast<std::int16_t>(rounding_(static_cast<float>(sum) * job.scales[column]));
+              static_cast<std::int16_t>(bounds_.rounding(static_cast<float>(sum) * job.scales[column]));
         }
       }
     }
@@ -217,8 +273,9 @@ class Gemm {
   DataType output_type_ = DataType::none;
   bool wide_ = false;
   int zero_point_ = 0;
+  Index block_steps_ = 0;
   Clamp activation_;
-  Rounding rounding_;
+  ByteBounds bounds_;
   std::vector<float> scales_;
   std::vector<std::int32_t> offsets_;
 };

@@ -9,6 +9,8 @@
 #include "weft/detail/cpu/targets/each.inc"
 #define WEFT_KERNELS "weft/detail/cpu/gemm/tiles.inc"
 #include "weft/detail/cpu/targets/each.inc"
+#define WEFT_KERNELS "weft/detail/cpu/gemm/panels.inc"
+#include "weft/detail/cpu/targets/each.inc"
 #define WEFT_KERNELS "weft/detail/cpu/gemm/micro_kernels.inc"
 #include "weft/detail/cpu/targets/each.inc"
 

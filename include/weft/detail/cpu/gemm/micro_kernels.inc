@@ -20,9 +20,9 @@ constexpr GemmKernels describe(std::string_view name, const PanelKernels& finish
   return {.name = name,
           .input = data_type_of<Input>,
           .weight = data_type_of<Weight>,
-          .lanes = lanes,
+          .lanes = vector_columns<Dot>,
           .depth = Dot::depth,
-          .widest = widest_panel,
+          .widest = NarrowDot<Dot> ? 2 : widest_panel,
           .pack = Format::pack,
           .stage_from = stage_as<Input>,
           .finished = finished,
@@ -31,6 +31,11 @@ constexpr GemmKernels describe(std::string_view name, const PanelKernels& finish
 
 template <class Dot>
 using DotWeights = IntegerWeights<typename Dot::Weight, Dot::depth>;
+
+template <class Dot>
+inline constexpr GemmKernels narrow_kernels = describe<Dot, DotWeights<Dot>>(
+    "gemm 8-bit narrow", {multiply_panel<Dot, ByteEpilogue, 1>, multiply_panel<Dot, ByteEpilogue, 2>},
+    {multiply_panel<Dot, SumEpilogue, 1>});
 
 template <class T, class Dot>
 constexpr GemmKernels describe_kernels() {
@@ -43,8 +48,10 @@ constexpr GemmKernels describe_kernels() {
   } else if constexpr (sizeof(T) == 2) {
     return describe<Dot, DotWeights<Dot>>("gemm 16-bit", {}, two_widths<Dot, SumEpilogue>);
   } else {
-    return describe<Dot, DotWeights<Dot>>("gemm 8-bit", all_widths<Dot, ByteEpilogue>,
-                                          two_widths<Dot, SumEpilogue>);
+    GemmKernels kernels = describe<Dot, DotWeights<Dot>>("gemm 8-bit", all_widths<Dot, ByteEpilogue>,
+                                                         two_widths<Dot, SumEpilogue>);
+    if constexpr (requires { typename Dot::Narrow; }) kernels.narrow = &narrow_kernels<typename Dot::Narrow>;
+    return kernels;
   }
 }
 
@@ -63,6 +70,29 @@ template <class T>
 struct HybridMicroKernels {
   static const GemmKernels& choose(bool zipped);
 };
+
+/// Those for activations of type `T` that are quantised as they run.
+template <class T>
+struct DynamicMicroKernels {
+  static const GemmKernels& best(Features features);
+};
+
+template <class Dot>
+constexpr GemmKernels describe_dynamic() {
+  GemmKernels kernels = describe<Dot, DotWeights<Dot>>("gemm dynamic 8-bit", all_widths<Dot, DynamicEpilogue>,
+                                                       {multiply_panel<Dot, SumEpilogue, 1>});
+  kernels.dynamic = true;
+  return kernels;
+}
+
+template <class Dot>
+inline constexpr GemmKernels dynamic_kernels_on = describe_dynamic<Dot>();
+
+template <class T>
+const GemmKernels& DynamicMicroKernels<T>::best(Features features) {
+  return *visit_best_dot(std::conditional_t<std::same_as<T, float>, ByteDots, void>{}, features,
+                         []<class Dot>(Dot) { return &dynamic_kernels_on<Dot>; });
+}
 
 template <class T>
 const GemmKernels& MicroKernels<T>::best(Features features) {
@@ -88,4 +118,5 @@ extern template struct MicroKernels<std::int16_t>;
 extern template struct MicroKernels<std::uint8_t>;
 extern template struct HybridMicroKernels<float>;
 extern template struct HybridMicroKernels<half>;
+extern template struct DynamicMicroKernels<float>;
 #endif

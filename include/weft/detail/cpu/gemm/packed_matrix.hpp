@@ -75,6 +75,7 @@ class PackedMatrix {
   Index whole_panels() const { return whole_panels_; }
   Index columns() const { return columns_; }
   Index padded_columns() const { return round_up(columns_, kernels_->lanes); }
+  Index stretches() const { return stretches_; }
   Index stretch_length() const { return stretch_length_; }
   Index steps() const { return divide_up(stretch_length_, kernels_->depth); }
   Index macs_per_patch() const { return stretches_ * stretch_length_ * padded_columns(); }

@@ -24,19 +24,6 @@ struct PixelWalk {
   Index step = 0;
   Index width = std::numeric_limits<Index>::max();
   Index gap = 0;
-  Index column = 0;
-  Index offset = 0;
-
-  template <class T>
-  WEFT_INLINE T* next() {
-    T* pixel = reinterpret_cast<T*>(origin + offset);
-    offset += step;
-    if (++column == width) [[unlikely]] {
-      offset += gap;
-      column = 0;
-    }
-    return pixel;
-  }
 };
 
 inline constexpr std::array<Index, 1> single_stretch{0};
@@ -48,6 +35,18 @@ struct Patches {
   std::span<const Index> stretches = single_stretch;
 };
 
+/// How some activations were quantised as they ran: a real value is `scale * (stored - zero_point)`.
+struct InputScale {
+  float scale = 0;
+  std::int32_t zero_point = 0;
+};
+
+/// The scales of some patches. With a `step` of 0, they share one.
+struct InputScales {
+  const InputScale* next = nullptr;
+  Index step = 0;
+};
+
 struct PanelJob {
   Patches patches;
   /// How many steps of the dot each of a patch's stretches takes. A step is `GemmKernels::depth` inputs.
@@ -55,7 +54,10 @@ struct PanelJob {
   const std::byte* weights = nullptr;
   /// Weights that will be needed next, which the first tiles prefetch.
   std::span<const std::byte> upcoming{};
+  /// If it has gaps, its `width` is that of the patches.
   PixelWalk<std::byte> output;
+  /// If not null, floats to add to the results, which lie as those do.
+  const std::byte* addends = nullptr;
   /// How many of the panel's columns are stored. Only its last vector may hold columns that are not.
   int columns = 0;
   /// What each column's sum starts from: `biases` for float arithmetic, and `offsets` for integers.
@@ -64,9 +66,10 @@ struct PanelJob {
   /// If not null, what to take off each patch's sums.
   const std::int32_t* patch_offsets = nullptr;
   const float* scales = nullptr;
+  /// For `dynamic` kernels, whose `offsets` are the sums of the columns.
+  InputScales input_scales{};
   Clamp activation{};
-  Rounding rounding{};
-  bool signed_output = false;
+  ByteBounds bounds{};
   /// A single patch may meet several whole panels of the widest kind, which follow each other in memory.
   Index panels = 1;
 };
@@ -98,6 +101,26 @@ struct GemmKernels {
   PanelKernels finished;
   /// These store int32 sums, for integer arithmetic.
   PanelKernels sums{};
+  /// If not null, kernels for a matrix of one vector of columns or less. See `best_for`.
+  const GemmKernels* narrow = nullptr;
+  /// Whether the results are floats, from inputs that were quantised as they ran.
+  bool dynamic = false;
+
+  bool takes_addends(DataType output) const {
+    return output == DataType::float32 && weight == DataType::float32;
+  }
+
+  /// A step of the ordinary kernels loads an input for a single product. The narrow ones load twice as many
+  /// at once, for each half of the columns, and pay at the end to join their sums.
+  const GemmKernels& best_for(Index columns, Index stretches, Index stretch_length) const {
+    constexpr Index joining_cost = 3;
+    if (narrow == nullptr || columns > lanes) return *this;
+    const bool forces_staging = stretch_length % depth == 0 && stretch_length % narrow->depth != 0;
+    const Index cost = stretches * divide_up(stretch_length, depth) * 2;
+    const Index narrow_cost =
+        stretches * divide_up(stretch_length, narrow->depth) * (1 + divide_up(columns, narrow->lanes));
+    return narrow_cost + joining_cost < cost && !forces_staging ? *narrow : *this;
+  }
 };
 
 }  // namespace weft::inline v1::detail::inline WEFT_FLAGS

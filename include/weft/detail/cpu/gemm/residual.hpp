@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/detail/cpu/targets/products.hpp"
+#include "weft/detail/cpu/gemm/panel_job.hpp"
 #include "weft/detail/families/gemm/residual_conv2d.hpp"
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
@@ -27,6 +27,13 @@ class ResidualAdder {
   static ResidualAdder of(Features features, const ResidualAdd& add) {
     return ResidualAdder(add, WEFT_FOR_TARGET(features, add_residual<T>), sizeof(T));
   }
+
+  /// Whether the GEMM can add the residual itself, as its `addends`, and then apply the Add's `activation`.
+  static bool fits_tiles(const GemmKernels& kernels, const TensorInfo& output, const Clamp& own_activation) {
+    return kernels.takes_addends(output.type) && own_activation == Clamp{};
+  }
+
+  const Clamp& activation() const { return params_.activation; }
 
   /// Returns what the convolution must write into the output before the addition.
   TensorInfo plan(const TensorInfo& residual, const TensorInfo& output) {

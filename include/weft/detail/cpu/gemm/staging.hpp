@@ -38,11 +38,11 @@ class Stager {
     return target + count * element_bytes();
   }
 
-  std::byte* pad(std::byte* target, Index count) const {
+  std::byte* pad(std::byte* target, Index count, int zero) const {
     if (type_ == DataType::int16) {
-      std::fill_n(reinterpret_cast<std::int16_t*>(target), count, static_cast<std::int16_t>(zero_point_));
+      std::fill_n(reinterpret_cast<std::int16_t*>(target), count, static_cast<std::int16_t>(zero));
     } else if (count > 0) {
-      std::memset(target, zero_point_, count * element_bytes());
+      std::memset(target, zero, count * element_bytes());
     }
     return target + count * element_bytes();
   }

@@ -138,7 +138,12 @@ class Winograd final : public ConvolutionShortcut {
     const Index left = tile.left - shift[1];
     const Index corner = (tile.image * volume.height() + top) * volume.width() + left;
     std::array<T*, Side * Side> pixels;
-    WEFT_UNROLL
+    if (top >= 0 && left >= 0 && top + Side <= volume.height() && left + Side <= volume.width()) [[likely]] {
+      WEFT_UNROLL
+      for (int index = 0; index < Side * Side; ++index)
+        pixels[index] = data + (corner + index / Side * volume.width() + index % Side) * volume.channels;
+      return pixels;
+    }
     for (int index = 0; index < Side * Side; ++index) {
       const auto inside = [](Index position, Index extent) {
         return static_cast<std::uint64_t>(position) < static_cast<std::uint64_t>(extent);
@@ -151,23 +156,20 @@ class Winograd final : public ConvolutionShortcut {
     return pixels;
   }
 
-  /// The jobs are all written before the first is run: one that is read at once stalls the processor for
-  /// as long as a small product takes.
   void multiply(const float* transformed, float* products, Index rows) const {
     const PackedMatrix& matrix = gemm_.matrix();
-    std::array<PanelJob, points> jobs;
     for (const PackedMatrix::Panel& panel : matrix.panels()) {
-      const std::span<const std::byte> weights = matrix.weights(panel);
-      const std::size_t bytes = weights.size() / points;
+      const std::size_t bytes = matrix.weights(panel).size() / points;
+      PanelJob job =
+          gemm_.job({{reinterpret_cast<const std::byte*>(transformed), inputs_ * Index{sizeof(float)}}, rows},
+                    {reinterpret_cast<std::byte*>(products), outputs_ * Index{sizeof(float)}}, panel);
       for (Index point = 0; point < points; ++point) {
-        const auto* input = reinterpret_cast<const std::byte*>(transformed + point * matrix_stride(inputs_));
-        auto* output = reinterpret_cast<std::byte*>(products + point * matrix_stride(outputs_));
-        jobs[point] = gemm_.job({{input, inputs_ * Index{sizeof(float)}}, rows},
-                                {output, outputs_ * Index{sizeof(float)}}, panel);
-        jobs[point].weights += point * bytes;
-        if (point + 1 < points) jobs[point].upcoming = weights.subspan((point + 1) * bytes, bytes);
+        job.upcoming = {job.weights + bytes, point + 1 < points ? bytes : 0};
+        matrix.kernel(panel)(job);
+        job.weights += bytes;
+        job.patches.walk.origin += matrix_stride(inputs_) * sizeof(float);
+        job.output.origin += matrix_stride(outputs_) * sizeof(float);
       }
-      for (const PanelJob& job : jobs) matrix.kernel(panel)(job);
     }
   }
 

@@ -40,8 +40,13 @@ inline Features detect_features() {
   const bool avx2 = has_all(saved, ymm_state) && has_all(ebx, bit_AVX2 | bit_BMI2);
   const bool avx512 = avx2 && has_all(saved, zmm_state) &&
                       has_all(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL);
-  return feature::sse2 | feature_if(avx2, feature::avx2) | feature_if(avx512, feature::avx512) |
-         feature_if(avx512 && has_all(ecx, bit_AVX512VNNI), feature::avx512_vnni);
+  const bool avx512_vnni = avx512 && has_all(ecx, bit_AVX512VNNI);
+
+  constexpr unsigned avx_vnni_bit = 1 << 4;
+  const bool has_second_leaf = eax >= 1 && __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) != 0;
+  const bool avx_vnni = avx2 && has_second_leaf && has_all(eax, avx_vnni_bit);
+  return feature::sse2 | feature_if(avx2, feature::avx2) | feature_if(avx_vnni, feature::avx_vnni) |
+         feature_if(avx512, feature::avx512) | feature_if(avx512_vnni, feature::avx512_vnni);
 }
 
 #elif WEFT_NEON && defined(__linux__)

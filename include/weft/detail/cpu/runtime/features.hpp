@@ -51,6 +51,8 @@ inline constexpr Features neon_dot{1 << 5};
 /// Products of halves that are summed in float.
 inline constexpr Features neon_fhm{1 << 6};
 inline constexpr Features neon_i8mm{1 << 7};
+/// The dot products of `avx512_vnni` on 256 bits, in another encoding. Neither implies the other.
+inline constexpr Features avx_vnni{1 << 8};
 }  // namespace feature
 
 /// A build that looks for races defines WEFT_SHARE_ALL_WORK, so that threads meet in the smallest problems.

@@ -13,6 +13,7 @@ constexpr Features features_of(Isa isa) {
   switch (isa) {
     case Isa::sse2: return feature::sse2;
     case Isa::avx2: return features_of(Isa::sse2) | feature::avx2;
+    case Isa::avx_vnni: return features_of(Isa::avx2) | feature::avx_vnni;
     case Isa::avx512: return features_of(Isa::avx2) | feature::avx512;
     case Isa::avx512_vnni: return features_of(Isa::avx512) | feature::avx512_vnni;
     case Isa::neon: return feature::neon;
@@ -23,13 +24,18 @@ constexpr Features features_of(Isa isa) {
   }
 }
 
+/// What an instruction set allows as a cap: what it needs, and the narrower forms of the same instructions.
+constexpr Features allowed_by(Isa cap) {
+  return features_of(cap) | feature_if(cap == Isa::avx512_vnni, feature::avx_vnni);
+}
+
 /// The instruction sets that this program has kernels for, with the best last.
 inline constexpr std::array built_isas {
 #if WEFT_GENERIC
   Isa::generic,
 #endif
 #if WEFT_X86
-      Isa::sse2, Isa::avx2, Isa::avx512, Isa::avx512_vnni,
+      Isa::sse2, Isa::avx2, Isa::avx_vnni, Isa::avx512, Isa::avx512_vnni,
 #elif WEFT_NEON
   Isa::neon, Isa::neon_dot, Isa::neon_fp16, Isa::neon_i8mm,
 #endif
@@ -57,9 +63,9 @@ inline const Processor& this_processor() {
 
 WEFT_BODY Processor capped_processor(const Isa* cap) {
   Processor processor = this_processor();
-  processor.features = processor.features & features_of(built_isas[environment_cap()]);
+  processor.features = processor.features & allowed_by(built_isas[environment_cap()]);
   if (cap != nullptr)
-    processor.features = processor.features & features_of(built_isas[find_isa(to_string(*cap), "max_isa")]);
+    processor.features = processor.features & allowed_by(built_isas[find_isa(to_string(*cap), "max_isa")]);
   return processor;
 }
 
@@ -84,7 +90,7 @@ WEFT_BODY std::span<const Isa> available_isas() {
     std::array<List, built_isas.size()> all;
     for (std::size_t cap = 0; cap < all.size(); ++cap) {
       const detail::Features allowed =
-          detail::this_processor().features & detail::features_of(built_isas[cap]);
+          detail::this_processor().features & detail::allowed_by(built_isas[cap]);
       for (const Isa isa : built_isas) {
         if (allowed.has(detail::features_of(isa))) all[cap].isas[all[cap].count++] = isa;
       }

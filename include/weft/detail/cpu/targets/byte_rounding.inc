@@ -6,11 +6,24 @@ WEFT_INLINE Ints repeat_byte(int value) {
 /// instruction clamps them all, and works on unsigned bytes, whose top bit it flips for int8.
 class ByteRounding {
  public:
+  WEFT_INLINE explicit ByteRounding(const ByteBounds& bounds)
+      : single_(bounds.rounding),
+        zero_points_(broadcast(bounds.zero_points)),
+        lowest_(broadcast(bounds.lowest)),
+        flip_(broadcast(bounds.flip)) {}
+
   WEFT_INLINE ByteRounding(const Rounding& rounding, bool is_signed)
-      : single_(rounding),
-        zero_points_(broadcast((rounding.zero_point + (is_signed ? 128 : 0)) * 0x00010001)),
-        lowest_(repeat_byte(static_cast<int>(rounding.min) + rounding.zero_point + (is_signed ? 128 : 0))),
-        flip_(repeat_byte(is_signed ? 0x80 : 0)) {}
+      : ByteRounding(ByteBounds(rounding, is_signed)) {}
+
+  /// The bytes of four vectors, in order. Fewer vectors are repeated.
+  template <int Vectors>
+  WEFT_INLINE Ints pack(const Floats (&steps)[Vectors]) const {
+    Ints rounded[4];
+    WEFT_UNROLL
+    for (int vector = 0; vector < 4; ++vector)
+      rounded[vector] = round_to_ints(min(steps[vector % Vectors], single_.high));
+    return pack_bytes(rounded, zero_points_, lowest_) ^ flip_;
+  }
 
   /// Stores the first `count` lanes.
   template <int Vectors>
@@ -18,11 +31,7 @@ class ByteRounding {
     if constexpr (Vectors == 1) {
       store_low_bytes(target, single_(steps[0]), count);
     } else {
-      Ints rounded[4];
-      WEFT_UNROLL
-      for (int vector = 0; vector < 4; ++vector)
-        rounded[vector] = round_to_ints(min(steps[vector % Vectors], single_.high));
-      store_first_bytes<Vectors * lanes>(target, pack_bytes(rounded, zero_points_, lowest_) ^ flip_, count);
+      store_first_bytes<Vectors * lanes>(target, pack(steps), count);
     }
   }
 

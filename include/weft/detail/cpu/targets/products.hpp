@@ -15,12 +15,15 @@
 // A target lists its dots for each kind of data, the best first: `ByteDots`, `WordDots`, `HalfDots`, and
 // `LaneDots` for depthwise layers of bytes. Each but the last of a list names the features that it `needs`.
 //
+// A dot may name a `Narrow` one, whose vectors hold half as many `columns` of twice the depth. Each column is
+// then summed in two neighbouring lanes, and `join` adds those of two vectors into one.
+//
 // A dot that depthwise kernels can use has `interleave(rows)`, which puts a byte of each of three rows in
 // each lane, and `add_lanes`, which takes a different input in each lane.
 //
 // For storing bytes: `pack_bytes` narrows four vectors to unsigned bytes with saturation, adding
 // `zero_points` (16-bit lanes) and keeping above `lowest` (8-bit lanes); `store_first_bytes` stores some of
-// those; `store_low_bytes` stores the low byte of each lane.
+// those, after any that are `Skipped`; `store_low_bytes` stores the low byte of each lane.
 
 #include "weft/detail/cpu/targets/vectors.hpp"
 
@@ -35,6 +38,26 @@ decltype(auto) visit_best_dot(TypeList<Dot, Others...> /*dots*/, [[maybe_unused]
   }
   return visit(Dot{});
 }
+
+/// `Rounding` to either 8-bit type, with what `ByteRounding` repeats in its vectors.
+struct ByteBounds {
+  Rounding rounding{};
+  std::int32_t zero_points = 0;
+  std::int32_t lowest = 0;
+  std::int32_t flip = 0;
+
+  ByteBounds() = default;
+
+  ByteBounds(const Rounding& steps, bool is_signed) : rounding(steps) {
+    constexpr std::uint32_t each_word = 0x00010001;
+    constexpr std::uint32_t each_byte = 0x01010101;
+    const int to_unsigned = is_signed ? 128 : 0;
+    const int zero_point = steps.zero_point + to_unsigned;
+    zero_points = static_cast<std::int32_t>(zero_point * each_word);
+    lowest = static_cast<std::int32_t>(((static_cast<int>(steps.min) + zero_point) & 0xff) * each_byte);
+    flip = static_cast<std::int32_t>(to_unsigned * each_byte);
+  }
+};
 
 /// Where a vector of channels starts. The last overlaps the one before it, and so needs no mask.
 constexpr Index first_channel(Index vector, Index lanes, Index channels) {

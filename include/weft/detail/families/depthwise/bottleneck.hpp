@@ -39,10 +39,7 @@ struct Definition<BottleneckParams> : Defaults<"Bottleneck"> {
   static constexpr int weight_count = 6;
 
   /// Whether a convolution with weights of this shape may be the first or the last stage.
-  static bool fits(const Conv2dParams& conv, const Shape& weights) {
-    return conv.layout == Layout::nhwc && conv.groups == 1 && conv.strides == std::array{1, 1} &&
-           conv.pads == Pads<2>{} && weights[1] == 1 && weights[2] == 1;
-  }
+  static bool fits(const Conv2dParams& conv, const Shape& weights) { return is_pointwise(conv, weights); }
 
   /// Whether one may be the middle stage.
   static bool fits(const DepthwiseConv2dParams& depthwise, const Shape& weights) {

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "weft/detail/families/window/window.hpp"
@@ -56,6 +57,18 @@ struct Convolution {
 
   static Convolution of_rows(const Filter& filter, Index rows) {
     return {filter, {1, {1, 1, rows}, filter.inputs}, {1, {1, 1, rows}, filter.outputs}, {}};
+  }
+
+  /// An image that is one column lies in memory as one row does, and kernels are faster along rows.
+  Convolution with_column_as_row() const {
+    const bool is_column =
+        input.width() == 1 && output.width() == 1 && window[2].kernel == 1 && window[2].before == 0;
+    if (!is_column || transposed) return *this;
+    Convolution row = *this;
+    for (Volume::Position* extents : {&row.filter.kernel, &row.input.extents, &row.output.extents})
+      std::swap((*extents)[1], (*extents)[2]);
+    row.window = {window[0], WindowAxis{}, window[1]};
+    return row;
   }
 
   /// The input pixel that an output position reads through a tap, or -1 for none.

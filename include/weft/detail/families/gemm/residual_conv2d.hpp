@@ -7,6 +7,12 @@
 
 namespace weft::inline v1::detail {
 
+/// Whether a convolution with weights of this shape multiplies each pixel by a matrix, and does no more.
+inline bool is_pointwise(const Conv2dParams& conv, const Shape& weights) {
+  return conv.layout == Layout::nhwc && conv.groups == 1 && conv.strides == std::array{1, 1} &&
+         conv.pads == Pads<2>{} && weights[1] == 1 && weights[2] == 1;
+}
+
 /// The Add that a graph may fuse behind a convolution. It rounds twice, as the two layers did.
 struct ResidualAdd {
   /// That of the convolution's own result, which is the left operand.

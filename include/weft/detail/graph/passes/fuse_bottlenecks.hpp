@@ -23,6 +23,9 @@ inline void fuse_bottleneck(Rewriter& rewriter, LayerId id) {
 
   const Layer& middle = rewriter.producer(filtered);
   const Value expanded = middle.inputs[0];
+  // A window along one axis belongs to a sequence, which has no rows to take in bands.
+  const Shape& window = graph.info(middle.inputs[filter_slot]).shape;
+  if (window[1] == 1 || window[2] == 1) return;
   const auto with_weights = [&](std::vector<Value> inputs) {
     for (const Layer* stage : {&middle, &last})
       inputs.insert(inputs.end(), stage->inputs.begin() + 1, stage->inputs.end());

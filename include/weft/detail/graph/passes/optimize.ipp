@@ -18,6 +18,7 @@
 #include "weft/detail/graph/passes/pack_constant_products.hpp"
 #include "weft/detail/graph/passes/precompute_constants.hpp"
 #include "weft/detail/graph/passes/recognize_activations.hpp"
+#include "weft/detail/graph/passes/speed_up_hybrids.hpp"
 #include "weft/detail/graph/passes/transformer/fuse_attention.hpp"
 #include "weft/detail/graph/passes/transformer/fuse_normalization.hpp"
 #include "weft/detail/graph/passes/transformer/fuse_rotary_embedding.hpp"
@@ -44,6 +45,8 @@ WEFT_BODY bool optimize(Graph& graph, const Backends& backends, const CompileOpt
     rewriter.apply({cancel_conversions, dilate_convolution, absorb_padding, absorb_affine_inputs,
                     absorb_affine_output, absorb_softmax_scale, fuse_activation});
   }
+  if (options.dynamic_quantization) rewriter.apply({quantize_dynamically});
+  if (options.optimize) rewriter.apply({keep_weights_narrow});
   if (options.fp16) {
     convert_to_fp16(rewriter);
     rewriter.apply({cancel_conversions});

@@ -80,9 +80,9 @@ class WhileRunner final : public ControlRunner {
     usage.grow(counted_[index], bytes);
     void* const memory = buffers_[index].reserve(heap_, bytes);
     if (bytes > 0) std::memcpy(memory, value.data(), bytes);
-    if (state_[index].data() == memory && state_[index].shape() == value.shape()) return false;
-    state_[index] = {memory, value.info()};
-    return true;
+    const bool has_moved = state_[index].data() != memory || state_[index].shape() != value.shape();
+    if (has_moved) state_[index] = {memory, value.info()};
+    return has_moved;
   }
 
   MemorySpace heap_{.allocator = heap_allocator()};

@@ -8,7 +8,7 @@
 #include "weft/detail/graph/runtime/layer_times.hpp"
 #include "weft/detail/graph/runtime/location_index.hpp"
 #include "weft/detail/graph/runtime/variable.hpp"
-#include "weft/graph/execution.hpp"
+#include "weft/graph/network.hpp"
 
 namespace weft::inline v1::detail {
 

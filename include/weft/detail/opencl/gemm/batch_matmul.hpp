@@ -73,7 +73,7 @@ class DeviceBatchMatMul {
     if (matrices(right) == 1) {
       products_.plan(layout, matrices(left) * rows, {}, inputs, outputs[0]);
     } else {
-      GemmGeometry::Planes batches{};
+      GemmArguments::Planes batches{};
       for (int back = 0; back < outputs[0].shape.rank() - 2; ++back) {
         batches[back] = {Divisor(outputs[0].shape[outputs[0].shape.rank() - 3 - back]),
                          stride(left, back, rows * depth), stride(right, back, layout.group_size())};

@@ -14,7 +14,7 @@
 namespace weft::inline v1::detail {
 
 /// The kernel's `Geometry`.
-struct GemmGeometry {
+struct GemmArguments {
   struct PlaneAxis {
     Divisor extent{};
     int input_stride = 0;
@@ -96,7 +96,7 @@ class GemmLaunch {
   }
 
   /// Repeats the planned product over batches of matrices, whose outputs follow each other.
-  void repeat(const GemmGeometry::Planes& batches) {
+  void repeat(const GemmArguments::Planes& batches) {
     geometry_.planes = batches;
     geometry_.output_plane_stride = geometry_.rows * geometry_.columns;
     geometry_.channel_plane_stride = 0;
@@ -107,7 +107,7 @@ class GemmLaunch {
 
   GemmSize size() const {
     Index planes = 1;
-    for (const GemmGeometry::PlaneAxis& axis : geometry_.planes) planes *= axis.extent.value;
+    for (const GemmArguments::PlaneAxis& axis : geometry_.planes) planes *= axis.extent.value;
     return {geometry_.rows, geometry_.columns,
             conv_.transposed ? divide_up<Index>(geometry_.steps, planes) : geometry_.steps, planes};
   }
@@ -171,7 +171,7 @@ class GemmLaunch {
   std::string_view dot_;
   std::shared_ptr<const std::vector<GemmVariant>> variants_;
   Convolution conv_;
-  GemmGeometry geometry_;
+  GemmArguments geometry_;
   GemmVariant variant_;
   bool stores_sums_ = false;
   Index depthwise_kernel_ = 0;

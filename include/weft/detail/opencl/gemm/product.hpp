@@ -23,7 +23,7 @@ class MatrixProducts {
   }
 
   /// `inputs` give the quantisation of the two operands. A variant has yet to be chosen.
-  void plan(const WeightLayout& right, Index rows, const GemmGeometry::Planes& batches, Infos inputs,
+  void plan(const WeightLayout& right, Index rows, const GemmArguments::Planes& batches, Infos inputs,
             const TensorInfo& output) {
     const Filter& filter = right.filter;
     if (!unbiased_ || unbiased_->layout().filter.outputs < filter.outputs)

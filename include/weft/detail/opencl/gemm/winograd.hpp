@@ -53,8 +53,8 @@ class DeviceWinograd {
     const TensorInfo multiplied{DataType::float32, {planes, tiles(conv), columns}};
     scratch_.reserve(gpu, transformed, multiplied);
     if (!weights_) weights_ = shared_weights(filter);
-    const GemmGeometry::PlaneAxis each{Divisor(planes), static_cast<int>(tiles(conv) * depth),
-                                       static_cast<int>(depth * columns)};
+    const GemmArguments::PlaneAxis each{Divisor(planes), static_cast<int>(tiles(conv) * depth),
+                                        static_cast<int>(depth * columns)};
     products_.plan(products_.layout(depth, columns), tiles(conv), {each},
                    std::array{transformed, weights_->info()}, multiplied);
     products_.gemm().use(variant);

@@ -170,7 +170,7 @@ typedef struct {
 
 #define CHUNK_CHANNELS (ARITHMETIC == BYTES ? 16 : ARITHMETIC == HALVES ? 8 : 4)
 
-// The host's detail::GemmGeometry.
+// The host's detail::GemmArguments.
 typedef struct {
   int rows, columns, steps;
   int channels;  // under one tap

@@ -11,10 +11,42 @@ struct WordDot : IntegerDot<std::int16_t, std::int16_t> {
   }
 };
 
-using ByteDots = TypeList<WordDot>;
-using WordDots = TypeList<WordDot>;
+// These are assembly because the target region lacks AVX-VNNI. The prefix asks for that encoding.
+
+struct VnniWordDot : IntegerDot<std::int16_t, std::int16_t> {
+  static constexpr Features needs = feature::avx_vnni;
+
+  WEFT_INLINE static Ints add(Ints sum, Ints input, Ints weights) {
+    __asm__("%{vex%} vpdpwssd {%2, %1, %0|%0, %1, %2}" : "+x"(sum) : "x"(input), "x"(weights));
+    return sum;
+  }
+};
+
+struct VnniByteDot : IntegerDot<std::uint8_t, std::int8_t> {
+  static constexpr Features needs = feature::avx_vnni;
+
+  WEFT_INLINE static Ints add(Ints sum, Ints input, Ints weights) {
+    __asm__("%{vex%} vpdpbusd {%2, %1, %0|%0, %1, %2}" : "+x"(sum) : "x"(input), "x"(weights));
+    return sum;
+  }
+
+  WEFT_INLINE static Ints add_lanes(Ints sum, Ints inputs, Ints weights) { return add(sum, inputs, weights); }
+
+  /// Each row is loaded into both halves, from which a shuffle picks the half's own bytes. The first two rows
+  /// share one, and an index with its top bit set picks a zero.
+  WEFT_INLINE static Ints interleave(const std::uint8_t* const (&rows)[3]) {
+    const auto row = [&](int index) { return load_unaligned<std::int64_t>(rows[index]); };
+    const Ints own_byte{0, 1, 2, 3, 4, 5, 6, 7};
+    const __m256i pair = _mm256_blend_epi32(_mm256_set1_epi64x(row(0)), _mm256_set1_epi64x(row(1)), 0xcc);
+    return Ints(_mm256_shuffle_epi8(pair, __m256i(own_byte * 0x0101 + 0x00800800)) |
+                _mm256_shuffle_epi8(_mm256_set1_epi64x(row(2)), __m256i(own_byte * 0x010000 + 0x8080)));
+  }
+};
+
+using ByteDots = TypeList<VnniByteDot, WordDot>;
+using WordDots = TypeList<VnniWordDot, WordDot>;
 using HalfDots = TypeList<FloatDot>;
-using LaneDots = TypeList<WordDot>;
+using LaneDots = TypeList<VnniByteDot, WordDot>;
 
 WEFT_INLINE Ints pack_bytes(const Ints (&values)[4], Ints zero_points, Ints lowest) {
   const __m256i low =

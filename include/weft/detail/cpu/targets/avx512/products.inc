@@ -22,8 +22,11 @@ struct VnniWordDot : IntegerDot<std::int16_t, std::int16_t> {
   }
 };
 
+struct NarrowByteDot;
+
 struct VnniByteDot : IntegerDot<std::uint8_t, std::int8_t> {
   static constexpr Features needs = feature::avx512_vnni;
+  using Narrow = NarrowByteDot;
 
   WEFT_INLINE static Ints add(Ints sum, Ints input, Ints weights) {
     __asm__("vpdpbusd {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(input), "v"(weights));
@@ -46,6 +49,22 @@ struct VnniByteDot : IntegerDot<std::uint8_t, std::int8_t> {
   }
 };
 
+struct NarrowByteDot : VnniByteDot {
+  using Wide = VnniByteDot;
+  static constexpr int columns = lanes / 2;
+  static constexpr int depth = 8;
+
+  WEFT_INLINE static Ints load_input(const Input* input) {
+    return Ints(_mm512_set1_epi64(load_unaligned<std::int64_t>(input)));
+  }
+
+  WEFT_INLINE static Ints join(Ints low, Ints high) {
+    const Ints even{0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    return Ints(_mm512_permutex2var_epi32(__m512i(low), __m512i(even), __m512i(high))) +
+           Ints(_mm512_permutex2var_epi32(__m512i(low), __m512i(even + 1), __m512i(high)));
+  }
+};
+
 using ByteDots = TypeList<VnniByteDot, WordDot>;
 using WordDots = TypeList<VnniWordDot, WordDot>;
 using HalfDots = TypeList<FloatDot>;
@@ -61,12 +80,15 @@ WEFT_INLINE Ints pack_bytes(const Ints (&values)[4], Ints zero_points, Ints lowe
   return Ints(_mm512_permutexvar_epi32(__m512i(order), interleaved));
 }
 
-template <int Most>
+template <int Most, int Skipped = 0>
 WEFT_INLINE void store_first_bytes(void* target, Ints bytes, int count) {
   if constexpr (Most > 32) {
     _mm512_mask_storeu_epi8(target, _bzhi_u64(~0ULL, count), __m512i(bytes));
+  } else if constexpr (Most > 16) {
+    _mm256_mask_storeu_epi8(target, _bzhi_u32(~0U, count),
+                            _mm512_extracti64x4_epi64(__m512i(bytes), Skipped / 32));
   } else {
-    _mm256_mask_storeu_epi8(target, _bzhi_u32(~0U, count), _mm512_castsi512_si256(__m512i(bytes)));
+    _mm_mask_storeu_epi8(target, first_lanes(count), _mm512_extracti32x4_epi32(__m512i(bytes), Skipped / 16));
   }
 }
 

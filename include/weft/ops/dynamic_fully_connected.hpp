@@ -1,0 +1,21 @@
+#pragma once
+
+#include "weft/detail/families/gemm/dynamic.hpp"
+#include "weft/ops/fully_connected.hpp"
+
+namespace weft::inline v1 {
+
+struct DynamicFullyConnectedParams {
+  FullyConnectedParams layer{};
+};
+
+template <>
+struct detail::Definition<DynamicFullyConnectedParams>
+    : DynamicDefinition<DynamicFullyConnectedParams, FullyConnectedParams, "DynamicFullyConnected"> {};
+
+/// `FullyConnected` from floats to floats on 8-bit weights. It quantises each row of its input to 8 bits as
+/// it runs, over the range of its values, so that the products are those of integers.
+template <detail::TypeOf<DynamicFullyConnectedParams> T, class Context = Cpu>
+using DynamicFullyConnected = detail::WeightedFunctor<DynamicFullyConnectedParams, T, Context>;
+
+}  // namespace weft::inline v1
