@@ -84,7 +84,7 @@ WEFT_INLINE auto load_rest(const T* source, int count) {
 }
 
 template <class T, class Dot, int Groups>
-WEFT_NOINLINE void sum_windows(const DepthwiseJob& job, const WindowTile& tile) {
+WEFT_NOINLINE void sum_tile(const DepthwiseJob& job, const WindowTile& tile) {
   using Sums = WindowSums<T, Dot, Groups>;
   using Vector = typename Sums::Vector;
   constexpr bool quantized = std::is_integral_v<T>;
@@ -170,7 +170,7 @@ void sum_pixels(const DepthwiseJob& job, IndexRange pixels, Index group_pixels) 
     for (Index vector = 0; vector * lanes < elements; ++vector) {
       tile.element = first_channel(vector, lanes, elements);
       tile.channel = static_cast<std::uint32_t>(tile.element) % static_cast<std::uint32_t>(job.channels);
-      groups == 1 ? sum_windows<T, Dot, 1>(job, tile) : sum_windows<T, Dot, window_tile_groups>(job, tile);
+      groups == 1 ? sum_tile<T, Dot, 1>(job, tile) : sum_tile<T, Dot, window_tile_groups>(job, tile);
     }
   }
 }

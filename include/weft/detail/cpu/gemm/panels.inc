@@ -48,9 +48,10 @@ WEFT_INLINE void add_row(Floats (&sums)[Vectors], const std::byte* addends, int 
   const auto* const values = reinterpret_cast<const float*>(addends);
   constexpr int last = Vectors - 1;
   WEFT_UNROLL
-  for (int vector = 0; vector < last; ++vector) sums[vector] += load(values + vector * lanes);
+  for (int vector = 0; vector < last; ++vector) sums[vector] = sums[vector] + load(values + vector * lanes);
   const bool is_whole = lanes < max_lanes && columns == Vectors * lanes;
-  sums[last] += is_whole ? load(values + last * lanes) : load(values + last * lanes, columns - last * lanes);
+  const float* const rest = values + last * lanes;
+  sums[last] = sums[last] + (is_whole ? load(rest) : load(rest, columns - last * lanes));
 }
 
 template <class Epilogue>

@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "weft/detail/graph/passes/cancel_permutes.hpp"
 #include "weft/detail/graph/passes/transformer/attention_plan.hpp"
 #include "weft/detail/graph/passes/transformer/guarded_fusion.hpp"
 #include "weft/detail/graph/passes/transformer/join_projections.hpp"
