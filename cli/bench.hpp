@@ -28,7 +28,7 @@ inline BenchReport bench_model(const Options& options) {
 
   progress.show("Compiling");
   const Stopwatch starting;
-  Session session(std::move(graph), open_backends(options), inputs);
+  Session session(std::move(graph), open_backends(options), inputs, options);
   session.execution.run();
   const double first_result_ms = load_ms + starting.milliseconds();
   return {time_runs(session.execution, options.runs, progress), first_result_ms, session.network};

@@ -35,7 +35,7 @@ inline bool compare_backends(Graph graph, Options options, TextTable& table) {
   const std::vector<AnyTensor> inputs = make_inputs(graph, options);
   Progress progress;
   progress.show("Running the reference");
-  Session reference(graph, {backend(Reference{})}, inputs);
+  Session reference(graph, {backend(Reference{})}, inputs, options);
   const Stopwatch slow;
   reference.execution.run();
   table.add_row({"reference", "plain loops, run once", "", fixed(slow.milliseconds(), 2)});
@@ -47,7 +47,7 @@ inline bool compare_backends(Graph graph, Options options, TextTable& table) {
     progress.show("Compiling for " + name);
     options.backends = {name};
     const Stopwatch starting;
-    Session session(graph, open_backends(options), inputs);
+    Session session(graph, open_backends(options), inputs, options);
     session.execution.run();
     const double first_result_ms = starting.milliseconds();
     const double median_ms = time_runs(session.execution, 0, progress).median_ms;

@@ -53,7 +53,7 @@ inline void inspect_command(const Options& options) {
   Graph graph = load_model(options);
   std::size_t constant_bytes = 0;
   for (const LayerId id : graph.layers(LayerKind::constant)) constant_bytes += graph.info({id}).bytes();
-  const Network network = compile(std::move(graph), open_backends(options));
+  const Network network = compile(std::move(graph), open_backends(options), compile_options(options));
   print(options.dot ? to_dot(network) : format_network(network, constant_bytes));
 }
 

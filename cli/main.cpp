@@ -93,6 +93,9 @@ void add_backend_options(CLI::App& command, Options& options, const std::string&
       ->allow_extra_args(false)
       ->check(CLI::IsMember({"cpu", "opencl", "reference"}).description(""))
       ->type_name("LIST");
+  command.add_flag("--fp16", options.fp16, "Compute float layers on half-precision tensors");
+  command.add_flag("--dynamic-quantization", options.dynamic_quantization,
+                   "Quantise float activations that meet 8-bit or 4-bit weights: faster, and less exact");
   add_cpu_options(command, options);
   add_device_options(command, options);
 }

@@ -27,6 +27,8 @@ struct Options {
   int threads = 1;
   std::optional<int> spin_microseconds;
   bool keep_denormals = false;
+  bool fp16 = false;
+  bool dynamic_quantization = false;
   std::string device;
   std::string cache_dir;
 

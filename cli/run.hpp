@@ -57,7 +57,7 @@ inline RunReport run_model(const Options& options) {
   const std::vector<std::string> labels = labels_for(graph, options);
   if (!options.output_dir.empty()) create_folder(options.output_dir);
   progress.show("Compiling");
-  std::optional<Session> session(std::in_place, std::move(graph), open_backends(options), inputs);
+  std::optional<Session> session(std::in_place, std::move(graph), open_backends(options), inputs, options);
   Execution& execution = session->execution;
 
   RunReport report;

@@ -32,7 +32,7 @@ inline std::size_t tune_layers(const Graph& graph, const Options& options, const
                   text("Layer shape ", problems, ": ", search.problem));
   };
   const TunerOptions tuner{tuning, TuningMode::update, tuning_level(options.level), on_progress};
-  const Session planned(graph, open_backends(options, tuner), {});
+  const Session planned(graph, open_backends(options, tuner), {}, options);
   save_tuning(tuning, file);
   return problems;
 }
@@ -44,7 +44,7 @@ inline std::string tune_model(const Options& options) {
   Progress progress;
   const auto median_with = [&](const Tuning& tuning) {
     progress.show("Compiling");
-    Session session(graph, open_backends(options, TunerOptions{.tuning = tuning}), inputs);
+    Session session(graph, open_backends(options, TunerOptions{.tuning = tuning}), inputs, options);
     return fixed(time_runs(session.execution, 0, progress).median_ms, 3) + " ms";
   };
   progress.show("Compiling");

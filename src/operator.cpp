@@ -3,6 +3,7 @@
 #include "weft/detail/cpu/runtime/available_threads.ipp"
 #include "weft/detail/cpu/runtime/context.ipp"
 #include "weft/detail/cpu/runtime/isa.ipp"
+#include "weft/detail/families/gemm/quantize_weights.ipp"
 #include "weft/detail/operator/any_kernel.ipp"
 #include "weft/detail/operator/validator.ipp"
 

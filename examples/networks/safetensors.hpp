@@ -31,18 +31,27 @@ class Safetensors {
     data_start_ = sizeof(length) + length;
   }
 
-  /// The elements of a float32 tensor, which must have this shape.
+  bool contains(const std::string& key) const { return index_.contains(key); }
+
+  /// The elements of a float32 or bfloat16 tensor, which must have this shape.
   Tensor<float> read(const std::string& key, const Shape& shape) const {
-    require(index_.contains(key), "has no tensor ", key);
+    require(contains(key), "has no tensor ", key);
     const nlohmann::json& entry = index_[key];
     const Shape found(entry.at("shape").get<std::vector<std::int64_t>>());
-    require(entry.at("dtype") == "F32" && found == shape, "holds ", key, " as ", entry.at("dtype").dump(),
-            " ", found, ", expected \"F32\" ", shape);
-    Tensor<float> tensor(shape);
+    const bool is_brain_float = entry.at("dtype") == "BF16";
+    require((is_brain_float || entry.at("dtype") == "F32") && found == shape, "holds ", key, " as ",
+            entry.at("dtype").dump(), " ", found, ", expected \"F32\" or \"BF16\" ", shape);
     const std::string_view data = std::string_view(file_).substr(data_start_);
     const std::size_t offset = entry.at("data_offsets").at(0);
-    require(offset <= data.size() && tensor.info().bytes() <= data.size() - offset, "is cut short in ", key);
-    std::memcpy(tensor.data(), data.data() + offset, tensor.info().bytes());
+    const std::size_t bytes = shape.size() * (is_brain_float ? 2 : 4);
+    require(offset <= data.size() && bytes <= data.size() - offset, "is cut short in ", key);
+    Tensor<float> tensor(shape);
+    auto* const target = reinterpret_cast<char*>(tensor.data());
+    const char* const source = data.data() + offset;
+    if (!is_brain_float) std::memcpy(target, source, bytes);
+    // A bfloat16 is the upper half of a float.
+    for (std::size_t at = 0; is_brain_float && at < bytes; at += 2)
+      std::memcpy(target + 2 * at + 2, source + at, 2);
     return tensor;
   }
 

@@ -64,6 +64,7 @@
 #include "weft/ops/prelu.hpp"
 #include "weft/ops/qlstm.hpp"
 #include "weft/ops/quantize.hpp"
+#include "weft/ops/quantize_weights.hpp"
 #include "weft/ops/quantized_lstm.hpp"
 #include "weft/ops/rank.hpp"
 #include "weft/ops/reduce.hpp"
@@ -124,7 +125,6 @@ using ResizeOperators = TypeList<ResizeParams>;
 using GemmOperators =
     TypeList<BatchMatMulParams, Conv2dParams, Conv3dParams, FullyConnectedParams, TransposeConv2dParams>;
 using AttentionOperators = TypeList<AttentionParams, RotaryEmbeddingParams>;
-/// These are `host_only`.
 using DynamicOperators = TypeList<DynamicConv2dParams, DynamicFullyConnectedParams>;
 using DepthwiseOperators = TypeList<DepthwiseConv2dParams>;
 using RecurrentOperators =

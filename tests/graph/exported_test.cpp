@@ -211,6 +211,10 @@ TEST_CASE("spelled-out activations become one layer") {
     const Value square = net.mul(net.mul(net.number(0.044715F), x), x);
     CHECK(found(gelu_of(net.mul(x, net.add(net.number(1), square)))) == "gelu_tanh");
   }
+  SECTION("GELU, by the error function") {
+    const Value error = graph.add(ErfParams{}, graph.add(DivParams{}, x, net.number(1.4142135F)));
+    CHECK(found(net.mul(net.mul(x, net.add(error, net.number(1))), net.number(0.5F))) == "gelu");
+  }
   SECTION("not with a term missing") { CHECK(found(gelu_of(x)) == "none"); }
 }
 

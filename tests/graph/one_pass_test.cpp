@@ -53,6 +53,44 @@ TEST_CASE("a chain from one byte to another is a table, whatever lies between") 
   CHECK(compile(graph, {cpu_backend()}).layers()[0].variant == "table");
 }
 
+/// The rows of a profile whose work was done in the layer before. The results must be those of single layers.
+std::ptrdiff_t count_relayed(Builder& net, Value result) {
+  exact_steps(net, result);
+  Execution execution(compile(net.graph, {cpu_backend()}));
+  std::vector<AnyTensor> inputs;
+  for (const LayerId id : net.graph.layers(LayerKind::input))
+    inputs.push_back(net.random.tensor(net.graph.info({id})));
+  for (std::size_t index = 0; index < inputs.size(); ++index) execution.bind_input(index, inputs[index]);
+  const std::vector<LayerProfile> rows = execution.profile();
+  return std::count_if(rows.begin(), rows.end(),
+                       [](const LayerProfile& row) { return row.variant == "in the layer before"; });
+}
+
+TEST_CASE("maps and poolings run on pieces of the product before them") {
+  Builder net{GENERATE(DataType::float32, DataType::int8)};
+  const Value x = net.input({2, 23, 31, 16});
+  Value flow;
+  SECTION("a 1x1 convolution") { flow = net.conv(x, 19); }
+  SECTION("a 3x3 convolution") { flow = net.conv(x, 16, 3, {.padding = Padding::same}); }
+  SECTION("a depthwise convolution") { flow = net.depthwise(x); }
+  SECTION("a bottleneck") { flow = net.conv(net.depthwise(x), 13); }
+  SECTION("a fully connected layer") {
+    flow = net.weighted(FullyConnectedParams{.keep_dims = true}, x, {17, 16}, 17);
+  }
+  switch (GENERATE(0, 1, 2)) {
+    case 0: flow = net.compute(ActivationParams{ActivationKind::gelu}, flow); break;
+    case 1:
+      flow = net.compute(MulParams{}, net.input({2, 1, 31, 1}),
+                         net.compute(PreluParams{}, flow, net.constant({net.shape(flow).back()})));
+      break;
+    default:
+      flow =
+          net.compute(Pooling2dParams{.kernel = {3, 3}, .strides = {2, 2}, .padding = Padding::same}, flow);
+  }
+  // A larger tensor leaves the arena room for a pooling's output.
+  CHECK(count_relayed(net, net.graph.add(TileParams{{1, 1, 1, 12}}, flow)) == 1);
+}
+
 TEST_CASE("convolutions write their channels into a concatenation") {
   Builder net{GENERATE(DataType::float32, DataType::float16, DataType::int8)};
   Graph& graph = net.graph;

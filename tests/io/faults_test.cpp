@@ -65,11 +65,11 @@ TEST_CASE("Each model of a misread value gives LiteRT's result") {
   CHECK(cases > 0);
 }
 
-TEST_CASE("Weights with block scales are refused") {
+TEST_CASE("Weights keep their block scales") {
   if (!have_shared()) return;
-  const fs::path model = shared_path("faults/block_scales.tflite");
-  CHECK_THROWS_AS(load_tflite(model), Unsupported);
-  CHECK_THROWS_WITH(load_tflite(model), mentions("block quantisation"));
+  const Graph graph = load_tflite(shared_path("faults/block_scales.tflite"));
+  const Layer& product = graph.layer(graph.layers(LayerKind::operation).at(0));
+  CHECK(to_string(graph.info(product.inputs.at(1)).quantization) == "8 bits in blocks of 32");
 }
 
 }  // namespace

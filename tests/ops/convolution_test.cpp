@@ -238,11 +238,11 @@ TEST_CASE("Products that quantise as they run agree with the reference") {
   for (int seed = 0; seed < 40; ++seed) {
     Draw draw(seed, {DataType::float32});
     const FullyConnectedParams product{.activation = draw.activation(), .transposed_weights = draw.chance()};
-    const int inputs = draw.edge_size(257);
-    const int outputs = draw.edge_size(257);
+    const int inputs = seed < 2 ? 70 : draw.edge_size(257);
+    const int outputs = draw.edge_size(seed < 2 ? 33 : 257);
     const Shape matrix = product.transposed_weights ? Shape{inputs, outputs} : Shape{outputs, inputs};
-    const Shape rows{seed == 0 ? 500 : draw.edge_size(25), inputs};
-    check_against_reference(DynamicFullyConnectedParams{product},
+    const Shape rows{seed < 2 ? 500 : draw.edge_size(25), inputs};
+    check_against_reference(DynamicFullyConnectedParams{product, seed % 3 == 1},
                             with_byte_weights(draw, rows, matrix, product.transposed_weights ? 1 : 0));
 
     auto conv = draw.chance(0.3F) ? Conv2dParams{} : draw.window<Conv2dParams>();
@@ -251,7 +251,8 @@ TEST_CASE("Products that quantise as they run agree with the reference") {
     const int side = draw.pick({1, 3});
     const Shape filter{conv.groups * draw.edge_size(33), side, side, draw.edge_size(17)};
     const Shape image = draw.image(conv, {1, side, side}, filter[3] * conv.groups, 9);
-    check_against_reference(DynamicConv2dParams{conv}, with_byte_weights(draw, image, filter, 0));
+    check_against_reference(DynamicConv2dParams{conv, seed % 3 == 0},
+                            with_byte_weights(draw, image, filter, 0));
   }
 }
 

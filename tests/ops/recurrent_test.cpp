@@ -32,7 +32,8 @@ void check_case(const Subject& subject, const Vector& vector, double cell_steps 
   problem.outputs = {vector.output().info(), problem.inputs[1].info(), problem.inputs[2].info()};
   INFO(vector.name);
   Tensors expected = run_reference(subject, problem);
-  for (int port = 0; const std::string name : {"output", "output_state_out", "cell_state_out"}) {
+  for (int port = 0;
+       const std::string& name : std::vector<std::string>{"output", "output_state_out", "cell_state_out"}) {
     AnyTensor& result = expected[port++];
     if (!vector.outputs.contains(name)) continue;
     const bool loose = cell_steps > 0 && name == "cell_state_out";

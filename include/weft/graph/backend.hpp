@@ -29,8 +29,8 @@ struct CompileOptions {
   bool fp16 = false;
   /// Passed on to `Backend::make_kernel`. The library's own backends take their options from their contexts.
   std::map<std::string, std::string, std::less<>> backend_options{};
-  /// Whether float activations that meet 8-bit weights are quantised as they run, where a backend can do
-  /// that. It is faster, and less exact. See `DynamicFullyConnected` and `DynamicConv2d`.
+  /// Whether float activations that meet 8-bit or 4-bit weights are quantised as they run.
+  /// That is faster, and less exact. See `DynamicFullyConnected` and `DynamicConv2d`.
   bool dynamic_quantization = false;
 };
 

@@ -7,6 +7,8 @@ namespace weft::inline v1 {
 
 struct DynamicConv2dParams {
   Conv2dParams layer{};
+  /// Whether all the images share one range, as in ONNX.
+  bool whole_tensor = false;
 };
 
 template <>

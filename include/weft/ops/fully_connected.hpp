@@ -1,6 +1,7 @@
 #pragma once
 
 #include "weft/detail/families/gemm/convolution.hpp"
+#include "weft/ops/quantize_weights.hpp"
 
 namespace weft::inline v1 {
 
@@ -19,6 +20,13 @@ struct detail::Definition<FullyConnectedParams>
     : ConvolutionDefinition<FullyConnectedParams, "FullyConnected"> {
   static constexpr int weight_rank = 2;
   static constexpr ConvolutionForm::Kind kind = ConvolutionForm::Kind::rows;
+  static constexpr bool takes_blocks = true;
+
+  static void check_setup(const FullyConnectedParams& params, DataType type, Infos weights) {
+    ConvolutionDefinition::check_setup(params, type, weights);
+    require(!weights[0].quantization.has_blocks() || (is_float(type) && !params.transposed_weights),
+            "the weights have ", weights[0].quantization, ", expected that only as [O, I] and under floats");
+  }
 
   static Filter filter(const FullyConnectedParams& params, const Shape& weights) {
     return params.transposed_weights ? Filter::outputs_last(weights, {1, 1, 1}, weights[0])
@@ -43,8 +51,8 @@ struct detail::Definition<FullyConnectedParams>
   }
 };
 
-/// Flattens its input to [B, I] and multiplies it by weights [O, I], with an optional bias [O], giving [B,
-/// O].
+/// Flattens its input to [B, I] and multiplies it by weights [O, I], with an optional bias [O], giving
+/// [B, O]. Under floats the weights may come from `quantize_weights`.
 template <detail::TypeOf<FullyConnectedParams> T, class Context = Cpu>
 using FullyConnected = detail::WeightedFunctor<FullyConnectedParams, T, Context>;
 

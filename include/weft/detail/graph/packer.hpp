@@ -93,6 +93,9 @@ class Packer final : public PackingScope {
     const auto append = [&]<class... Values>(const Values&... values) {
       (spelling.append(reinterpret_cast<const char*>(&values), sizeof(Values)), ...);
     };
+    const auto append_list = [&]<class T>(const std::vector<T>& list) {
+      spelling.append(reinterpret_cast<const char*>(list.data()), list.size() * sizeof(T));
+    };
     append(identity_of(backend_), identity_of(key.kind), key.form.size());
     for (const Index entry : key.form) append(entry);
     for (const AnyConstView& source : key.sources) {
@@ -100,9 +103,11 @@ class Packer final : public PackingScope {
       append(identity_of(source.data()), source.type(), source.shape().rank(), quantization.scale,
              quantization.zero_point, quantization.channel_axis);
       for (const Index extent : source.shape()) append(extent);
-      if (!quantization.is_per_channel()) continue;
-      const std::vector<float>& scales = *quantization.channel_scales;
-      spelling.append(reinterpret_cast<const char*>(scales.data()), scales.size() * sizeof(float));
+      if (quantization.is_per_channel()) append_list(*quantization.channel_scales);
+      if (!quantization.has_blocks()) continue;
+      append(quantization.blocks->bits, quantization.blocks->block_size);
+      append_list(quantization.blocks->scales);
+      append_list(quantization.blocks->zero_points);
     }
     return spelling;
   }

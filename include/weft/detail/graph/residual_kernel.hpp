@@ -73,6 +73,8 @@ class ResidualKernel final : public LayerKernel {
     if (is_apart_) add_->run();
   }
 
+  void run_ahead_of(Relay& relay) override { is_apart_ ? run() : fused_->run_ahead_of(relay); }
+
   std::string_view variant() const override { return fused_->variant(); }
 
  private:

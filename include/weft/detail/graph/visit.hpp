@@ -7,7 +7,12 @@ namespace weft::inline v1::detail {
 /// Calls `visit(params)` if a layer or an operation is one of these operators.
 template <class... Params, class Holder, class Visit>
 void visit_params(const Holder& holder, const Visit& visit) {
-  ((holder.template get_if<Params>() != nullptr ? visit(*holder.template get_if<Params>()) : void()), ...);
+  // The visit may erase the layer, so nothing looks at it afterwards.
+  const auto attempt = [&](const auto* params) {
+    if (params != nullptr) visit(*params);
+    return params != nullptr;
+  };
+  static_cast<void>((... || attempt(holder.template get_if<Params>())));
 }
 
 /// Whether a layer is one of these operators, even if its parameters follow from sizes.

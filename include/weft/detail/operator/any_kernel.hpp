@@ -41,6 +41,8 @@ class AnyKernel : public LayerKernel {
   void bind(std::span<const TensorHandle> inputs, std::span<const TensorHandle> outputs,
             std::byte* scratch) final;
 
+  void run_ahead_of(Relay& relay) final;
+
   /// In place of `bind`, for a caller whose views last through the run.
   void aim(const Call<Context>& call) { call_ = call; }
 

@@ -74,4 +74,11 @@ void AnyKernel<Context>::bind(std::span<const TensorHandle> inputs, std::span<co
   call_ = {inputs_, outputs_, scratch};
 }
 
+template <class Context>
+void AnyKernel<Context>::run_ahead_of(Relay& relay) {
+  call_.relay = &relay;
+  run();
+  call_.relay = nullptr;
+}
+
 }  // namespace weft::inline v1::detail

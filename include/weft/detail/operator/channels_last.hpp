@@ -96,6 +96,14 @@ class LayoutAdapter {
     if (transposes_) copies_.leave(context_, tensors_, call);
   }
 
+  IndexRange pieces_within(IndexRange elements) const requires HasPieces<Kernel> {
+    return transposes_ ? IndexRange{} : kernel_.pieces_within(elements);
+  }
+
+  void run_pieces(const Call<Context>& call, IndexRange pieces, int worker) const requires HasPieces<Kernel> {
+    kernel_.run_pieces(call, pieces, worker);
+  }
+
   std::size_t scratch_bytes() const { return scratch_bytes_; }
 
   std::string_view variant() const {

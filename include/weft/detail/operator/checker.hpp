@@ -40,6 +40,11 @@ struct Checker {
             ", expected a single scale");
   }
 
+  void no_blocks(const TensorInfo& tensor, std::string_view role) const {
+    (*this)(!tensor.quantization.has_blocks(), role, " has ", tensor.quantization,
+            ", expected that only of the weights of a fully connected layer");
+  }
+
   void positive(Index value, std::string_view role) const {
     (*this)(value > 0, role, " is ", value, ", expected at least 1");
   }

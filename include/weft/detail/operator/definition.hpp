@@ -63,6 +63,8 @@ struct Defaults {
   static constexpr bool is_fusion = false;
   /// Whether only backends that compute in host memory have a kernel for it.
   static constexpr bool host_only = false;
+  /// Whether its first weight may have `BlockScales`. No other tensor may.
+  static constexpr bool takes_blocks = false;
 
   static int output_count(const auto& /*params*/) { return 1; }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -38,11 +39,28 @@ std::vector<Value> centered_values(const AnyConstView& view) {
   return values;
 }
 
+/// Turns the stored values of rows of this length into real ones.
+inline void scale_blocks(const BlockScales& blocks, Index length, std::span<float> values) {
+  Index block = 0;
+  for (Index row = 0; row < std::ssize(values); row += length) {
+    for (Index first = 0; first < length; first += blocks.block_size, ++block) {
+      const float zero_point =
+          blocks.zero_points.empty() ? 0.F : static_cast<float>(blocks.zero_points[block]);
+      for (float& value : values.subspan(row + first, std::min(blocks.block_size, length - first)))
+        value = (value - zero_point) * blocks.scales[block];
+    }
+  }
+}
+
 /// The real values of a dense tensor: `float(stored - zero point) * scale` where it is quantised.
 inline std::vector<float> real_values(const AnyConstView& view) {
   std::vector<float> values = centered_values<float>(view);
   if (!view.quantization().is_quantized()) return values;
-  for (Index position = 0; float& value : values) value *= scale_of_element(view.info(), position++);
+  if (view.quantization().has_blocks()) {
+    scale_blocks(*view.quantization().blocks, view.shape().back(), values);
+  } else {
+    for (Index position = 0; float& value : values) value *= scale_of_element(view.info(), position++);
+  }
   return values;
 }
 

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <memory>
+#include <type_traits>
 
 #include "weft/detail/operator/any_kernel.hpp"
 #include "weft/detail/operator/factory.hpp"
@@ -47,7 +48,21 @@ class KernelHolder final : public AnyKernel<Context> {
     return requires { Kernel::skips_placed_inputs; };
   }
 
+  IndexRange pieces_within([[maybe_unused]] IndexRange elements) const override {
+    if constexpr (has_pieces) return this->has_work_ ? kernel_.pieces_within(elements) : IndexRange{};
+    return {};
+  }
+
+  void run_pieces([[maybe_unused]] IndexRange pieces, [[maybe_unused]] int worker) override {
+    if constexpr (has_pieces) {
+      const RunMode<Context> mode(this->context());
+      kernel_.run_pieces(this->call_, pieces, worker);
+    }
+  }
+
  private:
+  static constexpr bool has_pieces = HasPieces<Kernel>;
+
   std::size_t plan_kernel(Infos inputs, Infos outputs) override {
     kernel_.plan(inputs, outputs);
     if constexpr (requires { kernel_.scratch_bytes(); }) return kernel_.scratch_bytes();
@@ -77,13 +92,36 @@ AnyKernel<Context>* create_kernel(const Context& context, const Operation& opera
   });
 }
 
+template <class Chosen>
+concept MakesItsKernel = requires {
+  Chosen::make;
+};
+
+template <class Chosen>
+concept TakesBlocks = requires {
+  typename Chosen::OnBlocks;
+};
+
+template <class Chosen>
+using MakerOf = std::conditional_t<MakesItsKernel<Chosen>, Chosen, Constructing<typename Chosen::Kernel>>;
+
+template <class Chosen, class Params, class Context>
+AnyKernel<Context>* create_for_weights(const Context& context, const Operation& operation, Weights weights,
+                                       DataType type) {
+  const KernelFactory<Context> create =
+      weights[0].quantization().has_blocks()
+          ? create_kernel<MakerOf<typename Chosen::OnBlocks>, Params, Context>
+          : create_kernel<MakerOf<Chosen>, Params, Context>;
+  return create(context, operation, weights, type);
+}
+
 template <class Params, class T, class Context, class Flags>
 KernelFactory<Context> kernel_factory() {
   using Chosen = Implementation<Params, T, Context>;
-  if constexpr (requires { Chosen::make; }) {
-    return create_kernel<Chosen, Params, Context>;
+  if constexpr (OneOf<T, FloatTypes> && TakesBlocks<Chosen>) {
+    return create_for_weights<Chosen, Params, Context>;
   } else if constexpr (requires { typename Chosen::Kernel; }) {
-    return create_kernel<Constructing<typename Chosen::Kernel>, Params, Context>;
+    return create_kernel<MakerOf<Chosen>, Params, Context>;
   } else {
     static_assert(Definition<Params>::is_fusion, "include the operator's header for this backend");
     return nullptr;

@@ -11,6 +11,8 @@
 
 namespace weft::inline v1::detail {
 
+class Relay;
+
 template <class Context>
 using InputOf = typename Context::template View<const void>;
 
@@ -24,6 +26,8 @@ struct Call {
   std::span<const OutputOf<Context>> outputs;
   /// `scratch_bytes()` of host memory on a cache line. Its content does not last from run to run.
   std::byte* scratch = nullptr;
+  /// If not null, it may be told which elements of the output are finished.
+  Relay* relay = nullptr;
 };
 
 /// Names, as `Kernel`, the class that runs an operator on a backend for activations of type `T`. A backend
@@ -36,10 +40,12 @@ struct Call {
 ///     std::size_t scratch_bytes() const;                 // optional: of the current plan
 ///     std::string_view variant() const;                  // optional: for profiles
 ///
-/// It may also have the members of `LayerKernel` by which channels are concatenated in place.
+/// It may also have the members of `LayerKernel` by which channels are concatenated in place, and
+/// `pieces_within` with `run_pieces(call, pieces, worker)`.
 ///
 /// An implementation whose types share a class, and differ in the routines that they hand it, gives
-/// `static Kernel make(const Context&, const Params&, Weights)` in place of that constructor.
+/// `static Kernel make(const Context&, const Params&, Weights)` in place of that constructor. One whose
+/// operator takes block weights names another such implementation for those, `OnBlocks`.
 ///
 /// Copies share the packed weights and are planned anew. Planning again for the same or smaller shapes
 /// allocates nothing, and `run` never does.
@@ -60,6 +66,12 @@ concept HostContext = std::same_as<OutputOf<Context>, AnyView>;
 /// A backend that can have a kernel for the operator.
 template <class Context, class Params>
 concept ContextFor = HostContext<Context> || !Definition<Params>::host_only;
+
+/// A kernel class that can follow another in a `Relay`.
+template <class Kernel>
+concept HasPieces = requires(const Kernel& kernel) {
+  kernel.pieces_within(IndexRange{});
+};
 
 /// Constructs a kernel class, with the activations' type if it asks for it.
 template <class Kernel, class Context, class Params>

@@ -24,6 +24,7 @@ struct Rules {
   int input_count;
   int weight_count;
   bool in_place;
+  bool takes_blocks;
   const void* (*copy)(const void* params);
   void (*destroy)(const void* params);
   int (*output_count)(const void* params);

@@ -34,6 +34,7 @@ struct RulesOf {
       .input_count = Op::input_count,
       .weight_count = Op::weight_count,
       .in_place = Op::in_place,
+      .takes_blocks = Op::takes_blocks,
       .copy = [](const void* params) -> const void* { return new Params(typed(params)); },
       .destroy = [](const void* params) { delete &typed(params); },
       .output_count = [](const void* params) -> int { return Op::output_count(typed(params)); },

@@ -20,7 +20,10 @@ WEFT_BODY void Validator::check_setup(DataType type, Infos weights) const {
            "the element type is ", type, ", expected one of ", rules_.types);
   require_(std::ssize(weights) == rules_.weight_count, "found ", weights.size(), " weight tensors, expected ",
            rules_.weight_count);
-  for (const TensorInfo& weight : weights) check_info(weight, rules_.name, "a weight tensor");
+  for (const TensorInfo& weight : weights) {
+    check_info(weight, rules_.name, "a weight tensor");
+    if (!rules_.takes_blocks || &weight != weights.data()) require_.no_blocks(weight, "a weight tensor");
+  }
   rules_.check_setup(params_, type, weights);
 }
 
@@ -38,6 +41,7 @@ WEFT_BODY void Validator::check_call(const Operands& operands, Infos outputs) co
 WEFT_BODY void Validator::check_tensor(const TensorInfo& tensor, std::string_view role) const {
   require_(tensor.present(), role, " is absent, expected a tensor");
   check_info(tensor, rules_.name, role);
+  require_.no_blocks(tensor, role);
 }
 
 }  // namespace weft::inline v1::detail

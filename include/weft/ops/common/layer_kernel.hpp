@@ -7,8 +7,13 @@
 #include <string_view>
 
 #include "weft/core/tensor_view.hpp"
+#include "weft/detail/core/integer_math.hpp"
 
 namespace weft::inline v1 {
+
+namespace detail {
+class Relay;
+}
 
 /// A dense tensor in a backend's memory: `offset` bytes into `memory`, which is a host pointer or what a
 /// `Device` allocates, such as a `cl_mem`.
@@ -55,6 +60,13 @@ class LayerKernel {
   virtual void set_output_pitch(std::int64_t /*pitch*/) {}
   /// Whether this is a Concat that leaves an input alone if that starts at its own place in the output.
   virtual bool skips_placed_inputs() const { return false; }
+
+  // These are for the library's own kernels. See `detail::Relay`.
+
+  virtual void run_ahead_of(detail::Relay& /*relay*/) { run(); }
+  /// The pieces of the planned work that read only these elements of the layer before.
+  virtual detail::IndexRange pieces_within(detail::IndexRange /*elements*/) const { return {}; }
+  virtual void run_pieces(detail::IndexRange /*pieces*/, int /*worker*/) {}
 };
 
 }  // namespace weft::inline v1

@@ -74,10 +74,11 @@ class Bottleneck {
     const std::byte* source = expands_first ? call.scratch : data_as(call.inputs[0]);
     const Index height = conv_.output.height();
     parallel_for(cpu_, conv_.output.batch * height, bands_.grain, [&](Index first, Index last, int worker) {
+      Relay::Leg leg(call.relay, worker);
       for (Index image = first / height; image * height < last; ++image) {
         run_rows(call, source, image,
                  {std::max<Index>(first - image * height, 0), std::min(last - image * height, height)},
-                 workers + worker * worker_bytes_);
+                 workers + worker * worker_bytes_, leg);
       }
     });
   }
@@ -136,7 +137,7 @@ class Bottleneck {
   }
 
   void run_rows(const Call<Cpu>& call, const std::byte* source, Index image, IndexRange rows,
-                std::byte* scratch) const {
+                std::byte* scratch, Relay::Leg& leg) const {
     const WindowAxis& down = conv_.window[1];
     const Index height = conv_.input.height();
     const Index row_elements = conv_.output.width() * output_channels_;
@@ -158,9 +159,10 @@ class Bottleneck {
       project_.run_rows(band.size() * conv_.output.width(), filtered_.in(scratch),
                         data_as(call.outputs[0]) + offset * element_bytes_, scratch,
                         adds_in_tiles_ ? data_as(call.inputs[1]) + offset * element_bytes_ : nullptr);
+      const IndexRange elements{offset, offset + band.size() * row_elements};
       if (call.inputs.size() > 1 && !adds_in_tiles_)
-        adder_(data_as(call.outputs[0]), data_as(call.inputs[1]),
-               {offset, offset + band.size() * row_elements});
+        adder_(data_as(call.outputs[0]), data_as(call.inputs[1]), elements);
+      leg.finish(elements);
     }
   }
 

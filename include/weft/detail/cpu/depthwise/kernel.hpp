@@ -9,6 +9,7 @@
 
 #include "weft/detail/cpu/depthwise/rows.hpp"
 #include "weft/detail/cpu/runtime/parallel_for.hpp"
+#include "weft/detail/operator/relay.hpp"
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
 
@@ -59,21 +60,27 @@ class DepthwiseKernel {
     const IndexRange all_columns{0, conv_.output.width()};
     const bool by_columns = conv_.output.height() == 1 && !rows_.slides();
     const Index items = by_columns ? conv_.output.width() : conv_.output.height();
-    const Index item_macs = conv_.output.pixels() / items * conv_.output.channels * conv_.filter.taps();
-    parallel_for(
-        cpu_, conv_.output.batch * items, worthwhile_macs / item_macs,
-        [&](Index first, Index last, int /*worker*/) {
-          for (Index image = first / items; image * items < last; ++image) {
-            const IndexRange share{std::max<Index>(first - image * items, 0),
-                                   std::min(last - image * items, items)};
-            const IndexRange rows = by_columns ? IndexRange{0, 1} : share;
-            const RowRing ring{input + image * conv_.input.pixels() * pixel_bytes,
-                               conv_.input.width() * pixel_bytes, conv_.input.height(), conv_.input.height()};
-            const Index first_pixel = image * conv_.output.pixels() + rows.first * conv_.output.width();
-            rows_.run(ring, rows, by_columns ? share : all_columns,
-                      data_as(call.outputs[0]) + first_pixel * pixel_bytes);
-          }
-        });
+    const Index item_elements = conv_.output.pixels() / items * conv_.output.channels;
+    const Index most_items =
+        call.relay != nullptr ? round_up(divide_up(2 * Relay::batch, item_elements), 4) : items;
+    const auto run_share = [&](Index first, Index last, int worker) {
+      Relay::Leg leg(call.relay, worker);
+      while (first < last) {
+        const Index image = first / items;
+        const Index end = std::min({last, (image + 1) * items, first + most_items});
+        const IndexRange share{first - image * items, end - image * items};
+        const IndexRange rows = by_columns ? IndexRange{0, 1} : share;
+        const RowRing ring{input + image * conv_.input.pixels() * pixel_bytes,
+                           conv_.input.width() * pixel_bytes, conv_.input.height(), conv_.input.height()};
+        const Index first_pixel = image * conv_.output.pixels() + rows.first * conv_.output.width();
+        rows_.run(ring, rows, by_columns ? share : all_columns,
+                  data_as(call.outputs[0]) + first_pixel * pixel_bytes);
+        leg.finish({first * item_elements, end * item_elements});
+        first = end;
+      }
+    };
+    parallel_for(cpu_, conv_.output.batch * items, worthwhile_macs / (item_elements * conv_.filter.taps()),
+                 run_share);
   }
 
  private:

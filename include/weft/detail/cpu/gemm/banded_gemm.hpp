@@ -7,6 +7,7 @@
 #include "weft/detail/cpu/gemm/band_plan.hpp"
 #include "weft/detail/cpu/gemm/gemm.hpp"
 #include "weft/detail/cpu/runtime/parallel_for.hpp"
+#include "weft/detail/operator/relay.hpp"
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
 
@@ -73,9 +74,10 @@ class BandedGemm {
   /// The scratch of one thread. It never grows as the shapes shrink.
   Index worker_scratch() const { return worker_scratch_; }
 
-  /// Dynamic kernels need scales: one for each image or, with a step, for each of `dense_rows`.
+  /// Dynamic kernels need scales: one for all, one for each image, or one for each of `dense_rows`. `done`
+  /// and `relay` are for a dense output.
   void run(const Cpu& cpu, const std::byte* input, std::byte* output, std::byte* scratch,
-           const BandDone* done = nullptr, const Gemm::Extras& extras = {}) const {
+           const BandDone* done = nullptr, const Gemm::Extras& extras = {}, Relay* relay = nullptr) const {
     const Operands operands{input, output, extras};
     const Index bands = geometry().input.batch * geometry().count[0] * bands_down_ * bands_across_;
     const Index parts = bands_.splits_panels ? problem_.panels : 1;
@@ -84,6 +86,7 @@ class BandedGemm {
     const Index task_macs = bands_.rows * bands_.columns * problem_.macs_per_pixel / parts;
     parallel_for(cpu, bands * parts, problem_.worthwhile_macs / std::max<Index>(task_macs, 1),
                  [&](Index first, Index last, int worker) {
+                   Relay::Leg leg(bands_.splits_panels ? nullptr : relay, worker);
                    while (first < last) {
                      const Index part = first % parts;
                      const Index taken = std::min(parts - part, last - first);
@@ -91,6 +94,7 @@ class BandedGemm {
                      run_band(band, bands_.splits_panels ? IndexRange{part, part + taken} : all_panels(),
                               operands, scratch + worker * worker_scratch_);
                      if (done != nullptr) (*done)(elements_of(band));
+                     leg.finish(elements_of(band));
                      first += taken;
                    }
                  });
@@ -232,7 +236,7 @@ class BandedGemm {
     Image image{operands.input + band.image * volume.pixels() * volume.channels * input_bytes_,
                 stager_.zero_point()};
     if (InputScales& scales = extras.input_scales; scales.next != nullptr) {
-      scales.next += band.image + scales.step * band.columns.first;
+      scales.next += scales.image_step * band.image + scales.step * band.columns.first;
       image.zero = scales.next->zero_point;
     }
     const Index width = band.columns.size();

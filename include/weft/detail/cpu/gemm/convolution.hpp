@@ -162,16 +162,20 @@ class ConvolutionKernel {
     const auto add_residual = [&](IndexRange elements) {
       (*adder_)(output, data_as(call.inputs[1]), elements);
     };
-    if (takes_shortcut_ && shortcut_->run(call)) {
-      if (adds_) add_residual({0, call.outputs[0].shape().size()});
-      return;
+    Relay* const relay = is_transposed() || output_pitch_ > 0 ? nullptr : call.relay;
+    if (takes_shortcut_) {
+      if (shortcut_->run({call.inputs, call.outputs, call.scratch, adds_ ? nullptr : relay})) {
+        if (adds_) add_residual({0, call.outputs[0].shape().size()});
+        return;
+      }
+      if (relay != nullptr) relay->restart();
     }
     const BandedGemm::BandDone done(add_residual);
     for (const Part& part : parts_) {
       if (!part.idle)
         part.gemm.run(cpu_, data_as(call.inputs[0]), output, call.scratch,
                       adds_ && !adds_in_tiles_ ? &done : nullptr,
-                      {scales, adds_in_tiles_ ? data_as(call.inputs[1]) : nullptr});
+                      {scales, adds_in_tiles_ ? data_as(call.inputs[1]) : nullptr}, relay);
     }
   }
 

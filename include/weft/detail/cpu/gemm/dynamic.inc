@@ -2,7 +2,7 @@
 
 /// The largest magnitude is compared as bits, since `min` and `max` may drop a NaN.
 template <class T>
-DynamicQuantization find_range(const T* values, Index size) {
+FloatRange find_range(const T* values, Index size) {
   constexpr int chains = 2;
   constexpr std::int32_t infinity = 0x7f800000;
   Floats low[chains] = {broadcast(0.F), broadcast(0.F)};
@@ -20,8 +20,8 @@ DynamicQuantization find_range(const T* values, Index size) {
   }
   for_each_vector(size - done,
                   [&](Index offset, auto count) { take(0, load(values + done + offset, count)); });
-  if (max_of(magnitude) == infinity) return DynamicQuantization::not_finite();
-  return DynamicQuantization::of_range(min_of(min(low[0], low[1])), max_of(max(high[0], high[1])));
+  if (max_of(magnitude) == infinity) return FloatRange::not_finite();
+  return {min_of(min(low[0], low[1])), max_of(max(high[0], high[1]))};
 }
 
 /// Writes what a dot takes as its `Input`: bytes, which are 128 less if signed, or words.

@@ -94,6 +94,8 @@ class FloatMatMulKernel {
         .rows = std::min(band_rows_, rows_ - row),
         .depth = depth_,
         .columns = std::min(strip_width_, columns_ - column)};
+    if (rows_ == 1 && params_.transpose_right)
+      return WEFT_FOR_TARGET(features_of(cpu_), multiply_row_by_columns)(product);
     // Rows that lie far apart evict each other, which matters once several tiles read them.
     const bool is_scattered = strips_ > 1 && product.rows > whole_tiles / 2;
     if (params_.transpose_right || product.columns % lanes_ != 0 || is_scattered) {

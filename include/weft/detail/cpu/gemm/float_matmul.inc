@@ -21,3 +21,28 @@ inline void transpose_strip(const float* source, Index stride, Index depth, Inde
     });
   }
 }
+
+/// A product of one contiguous row with columns that are contiguous too, and `right_step` apart. It is a dot
+/// product for each column, so nothing is transposed.
+inline void multiply_row_by_columns(const StridedProduct& product) {
+  constexpr int together = 4;
+  for (Index first = 0; first < product.columns; first += together) {
+    const float* columns[together];
+    Floats sums[together];
+    WEFT_UNROLL
+    for (int column = 0; column < together; ++column) {
+      columns[column] = product.right + std::min(first + column, product.columns - 1) * product.right_step;
+      sums[column] = broadcast(0.F);
+    }
+    for_each_vector(product.depth, [&](Index at, auto count) {
+      const Floats inputs = load(product.left + at, count);
+      WEFT_UNROLL
+      for (int column = 0; column < together; ++column)
+        sums[column] = fma(inputs, load(columns[column] + at, count), sums[column]);
+    });
+    WEFT_UNROLL
+    for (int column = 0; column < together; ++column) {
+      if (first + column < product.columns) product.target[first + column] = sum_of(sums[column]);
+    }
+  }
+}

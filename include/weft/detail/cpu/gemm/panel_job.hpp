@@ -45,6 +45,7 @@ struct InputScale {
 struct InputScales {
   const InputScale* next = nullptr;
   Index step = 0;
+  Index image_step = 0;
 };
 
 struct PanelJob {

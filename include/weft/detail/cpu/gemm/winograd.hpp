@@ -69,10 +69,13 @@ class Winograd final : public ConvolutionShortcut {
     std::atomic<bool> finite = true;
     parallel_for(cpu_, tiles, grain, [&](Index first, Index last, int worker) {
       const Index band = divide_up(last - first, divide_up(last - first, band_tiles_));
+      Relay::Leg leg(call.relay, worker);
+      Index line = divide_up(first, tiles_across());  // the first that is all this thread's
       for (; first < last; first += band) {
-        if (!run_band(call, {first, std::min(first + band, last)},
-                      reinterpret_cast<float*>(call.scratch) + worker * worker_floats()))
+        const Index end = std::min(first + band, last);
+        if (!run_band(call, {first, end}, reinterpret_cast<float*>(call.scratch) + worker * worker_floats()))
           finite = false;
+        for (; line < end / tiles_across(); ++line) leg.finish({line_start(line), line_start(line + 1)});
       }
     });
     return finite;
@@ -99,6 +102,13 @@ class Winograd final : public ConvolutionShortcut {
       if (tile.left >= conv_.output.width()) tile = {tile.image, tile.top + 2, 0};
       if (tile.top >= conv_.output.height()) tile = {tile.image + 1, 0, 0};
     }
+  }
+
+  /// The first element of the output in a line of tiles. Lines are counted through all images.
+  Index line_start(Index line) const {
+    const Volume& output = conv_.output;
+    return (line / tiles_down() * output.height() + line % tiles_down() * 2) * output.width() *
+           output.channels;
   }
 
   Index tile_count() const { return conv_.output.batch * tiles_down() * tiles_across(); }

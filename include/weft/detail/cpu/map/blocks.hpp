@@ -69,6 +69,15 @@ class MapBlocks {
   Index count() const { return count_; }
   bool needs_expanding(int input) const { return broadcast_.repeats(input, axis_ + 1); }
 
+  /// The blocks that lie wholly among these elements of the output.
+  IndexRange within(IndexRange elements) const {
+    const auto holding = [&](Index element) {
+      const Index position = element / inner_;
+      return position / extent() * stretches_ + position % extent() / steps_;
+    };
+    return {elements.first == 0 ? 0 : holding(elements.first - 1) + 1, holding(elements.last)};
+  }
+
   Block operator[](Index index) const {
     const Index outer = count_ == stretches_ ? 0 : index / stretches_;
     const Index first = (index - outer * stretches_) * steps_;

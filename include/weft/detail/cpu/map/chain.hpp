@@ -64,6 +64,11 @@ class ChainKernel {
 
   void run(const Call<Cpu>& call) const { engine_.run(call, this); }
 
+  IndexRange pieces_within(IndexRange elements) const { return engine_.pieces_within(elements); }
+  void run_pieces(const Call<Cpu>& call, IndexRange pieces, int /*worker*/) const {
+    engine_.run_pieces(call, pieces, this);
+  }
+
   std::string_view variant() const {
     return steps_.size() == 1 && std::holds_alternative<TableKernel>(steps_[0].kernel) ? "table" : "tiled";
   }

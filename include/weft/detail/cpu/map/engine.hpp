@@ -79,18 +79,20 @@ class MapEngine {
   void run(const MapSources& inputs, void* output, const void* context = nullptr) const {
     const MapRow whole{inputs, output, plan_.broadcast.size, &plan_, context};
     if (direct_ && blocks_.count() == 1) return row_(whole);
-    parallel_for(cpu_, blocks_.count(), blocks_per_task, [&](Index first, Index last, int /*worker*/) {
-      direct_ ? run_direct(whole, first * tile_, std::min(last * tile_, whole.count))
-              : run_tiled(whole, first, last);
-    });
+    parallel_for(cpu_, blocks_.count(), blocks_per_task,
+                 [&](Index first, Index last, int /*worker*/) { run_blocks(whole, first, last); });
   }
 
   /// Runs on the tensors of a call.
   void run(const Call<Cpu>& call, const void* context = nullptr) const {
-    MapSources inputs{};
-    for (std::size_t input = 0; input < call.inputs.size(); ++input)
-      inputs[input] = call.inputs[input].data();
-    run(inputs, call.outputs[0].data(), context);
+    run(sources_of(call), call.outputs[0].data(), context);
+  }
+
+  IndexRange pieces_within(IndexRange elements) const { return blocks_.within(elements); }
+
+  void run_pieces(const Call<Cpu>& call, IndexRange pieces, const void* context) const {
+    run_blocks({sources_of(call), call.outputs[0].data(), plan_.broadcast.size, &plan_, context},
+               pieces.first, pieces.last);
   }
 
   /// Runs on at most one tile of elements that need no expanding, whatever shapes were planned.
@@ -116,6 +118,18 @@ class MapEngine {
     Index offset = -1;
     Index size = 0;
   };
+
+  static MapSources sources_of(const Call<Cpu>& call) {
+    MapSources inputs{};
+    for (std::size_t input = 0; input < call.inputs.size(); ++input)
+      inputs[input] = call.inputs[input].data();
+    return inputs;
+  }
+
+  void run_blocks(const MapRow& whole, Index first, Index last) const {
+    direct_ ? run_direct(whole, first * tile_, std::min(last * tile_, whole.count))
+            : run_tiled(whole, first, last);
+  }
 
   RowFunction choose_activation() const {
     const MapOutput& output = plan_.output;

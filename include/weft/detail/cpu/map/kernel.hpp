@@ -69,6 +69,11 @@ class MapKernel {
   void run(const Call<Cpu>& call) const { engine_.run(call, context()); }
   std::string_view variant() const { return by_table_ ? "table" : engine_.variant(); }
 
+  IndexRange pieces_within(IndexRange elements) const { return engine_.pieces_within(elements); }
+  void run_pieces(const Call<Cpu>& call, IndexRange pieces, int /*worker*/) const {
+    engine_.run_pieces(call, pieces, context());
+  }
+
   const MapEngine& engine() const { return engine_; }
   const void* context() const { return by_table_ ? bytes_.context() : map_.params(); }
 

@@ -21,6 +21,10 @@
 // A dot that depthwise kernels can use has `interleave(rows)`, which puts a byte of each of three rows in
 // each lane, and `add_lanes`, which takes a different input in each lane.
 //
+// `NibbleDots` are for block weights. `add(sum, nibbles, inputs)` multiplies the four bytes of each lane,
+// which are from 0 to 15, by four signed ones. A sum may be held in two halves of 16 bits, which is enough
+// for eight calls, and `widen` then gives it whole.
+//
 // For storing bytes: `pack_bytes` narrows four vectors to unsigned bytes with saturation, adding
 // `zero_points` (16-bit lanes) and keeping above `lowest` (8-bit lanes); `store_first_bytes` stores some of
 // those, after any that are `Skipped`; `store_low_bytes` stores the low byte of each lane.

@@ -30,6 +30,11 @@ class Pooler {
   std::size_t scratch_bytes() const { return std::max(by_axis_.scratch_bytes(), by_rows_.scratch_bytes()); }
   std::string_view variant() const { return by_axis_.pays() ? AxisPasses::name : ""; }
 
+  /// Null unless that is what runs.
+  const RowPooler* by_rows() const {
+    return !global_ && !by_axis_.pays() && by_rows_.suits() ? &by_rows_ : nullptr;
+  }
+
   void run(const FoldTensors& tensors, std::byte* scratch) const {
     if (global_) return reducer_.run(whole_images_, tensors);
     if (by_axis_.pays()) return by_axis_.run(reducer_.cpu(), reducer_.folder(), tensors, scratch);
@@ -97,6 +102,15 @@ class PoolingKernel {
 
   void run(const Call<Cpu>& call) const {
     pooler_.run({call.inputs[0].data(), call.outputs[0].data()}, call.scratch);
+  }
+
+  IndexRange pieces_within(IndexRange elements) const {
+    return pooler_.by_rows() != nullptr ? pooler_.by_rows()->rows_within(elements) : IndexRange{};
+  }
+
+  void run_pieces(const Call<Cpu>& call, IndexRange pieces, int worker) const {
+    pooler_.by_rows()->run_rows({call.inputs[0].data(), call.outputs[0].data()}, pieces, call.scratch,
+                                worker);
   }
 
  private:

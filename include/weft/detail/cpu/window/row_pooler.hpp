@@ -96,17 +96,26 @@ class RowPooler {
 
   void run(const FoldTensors& tensors, std::byte* scratch) const {
     const Volume& output = pooling_.output;
-    const Index strips = divide_up(output.width(), strip_);
+    const Index strips = strips_per_row();
     const Index sides = pooling_.window[1].kernel + pooling_.window[2].kernel;
     const Index strip_bytes = std::min(strip_, output.width()) * output.channels * passes_.held_bytes;
-    parallel_for(cpu_, output.batch * output.depth() * output.height() * strips,
-                 grain_bytes / (sides * strip_bytes), [&](Index first, Index last, int worker) {
-                   for (Index index = first; index < last; ++index) {
-                     const Index left = index % strips * strip_;
-                     pool_strip(tensors, index / strips, {left, std::min(left + strip_, output.width())},
-                                buffers_.in(scratch, worker));
-                   }
+    parallel_for(cpu_, row_count() * strips, grain_bytes / (sides * strip_bytes),
+                 [&](Index first, Index last, int worker) {
+                   run_strips(tensors, {first, last}, buffers_.in(scratch, worker));
                  });
+  }
+
+  /// The rows of the output whose windows lie among these elements of the input.
+  IndexRange rows_within(IndexRange elements) const {
+    const Index row_elements = pooling_.input.width() * pooling_.input.channels;
+    const IndexRange given{divide_up(elements.first, row_elements), elements.last / row_elements};
+    const Index first = count_rows([&](IndexRange read) { return read.first < given.first; });
+    return {first, count_rows([&](IndexRange read) { return read.last <= given.last; })};
+  }
+
+  void run_rows(const FoldTensors& tensors, IndexRange rows, std::byte* scratch, int worker) const {
+    run_strips(tensors, {rows.first * strips_per_row(), rows.last * strips_per_row()},
+               buffers_.in(scratch, worker));
   }
 
  private:
@@ -153,6 +162,37 @@ class RowPooler {
   }
 
   /// Rows are counted through all images.
+  Index row_count() const {
+    return pooling_.output.batch * pooling_.output.depth() * pooling_.output.height();
+  }
+  Index strips_per_row() const { return divide_up(pooling_.output.width(), strip_); }
+
+  /// The rows of the input under one of the output.
+  IndexRange rows_under(Index row) const {
+    const WindowPart down = pooling_.part(1, row % pooling_.output.height());
+    const Index first = row / pooling_.output.height() * pooling_.input.height() + down.first;
+    return {first, first + down.count};
+  }
+
+  /// For how many of the first rows of the output something holds of the rows under them.
+  Index count_rows(FunctionRef<bool(IndexRange)> holds) const {
+    IndexRange unknown{0, row_count()};
+    while (unknown.size() > 0) {
+      const Index middle = unknown.first + unknown.size() / 2;
+      unknown = holds(rows_under(middle)) ? IndexRange{middle + 1, unknown.last}
+                                          : IndexRange{unknown.first, middle};
+    }
+    return unknown.first;
+  }
+
+  void run_strips(const FoldTensors& tensors, IndexRange strips, float* buffer) const {
+    const Index per_row = strips_per_row();
+    for (Index index = strips.first; index < strips.last; ++index) {
+      const Index left = index % per_row * strip_;
+      pool_strip(tensors, index / per_row, {left, std::min(left + strip_, pooling_.output.width())}, buffer);
+    }
+  }
+
   void pool_strip(const FoldTensors& tensors, Index row, IndexRange outputs, float* buffer) const {
     const Volume& input = pooling_.input;
     const Index channels = input.channels;

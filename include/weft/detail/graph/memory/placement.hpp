@@ -21,6 +21,12 @@ struct Place {
   std::size_t offset = 0;
 };
 
+/// Two steps that may run as a `Relay`.
+struct RelaySteps {
+  int leader = 0;
+  int follower = 0;
+};
+
 /// Groups a stage's tensors into blocks of memory. Each starts as a block of its own. A rule may put one
 /// block inside another, which then lives as long as both did, and skip the step that would have made the
 /// copy.
@@ -97,6 +103,15 @@ class Placement {
   void set_output_pitch(int step, Index pitch) { pitches_[step] = pitch; }
   const std::vector<Index>& output_pitches() const { return pitches_; }
 
+  void relay(int leader, int follower) { relays_.push_back({leader, follower}); }
+  const std::vector<RelaySteps>& relays() const { return relays_; }
+
+  /// Makes a tensor's block live from an earlier step on.
+  void needs_from(int tensor, int step) {
+    int& first = lifetimes_[place(tensor).block].first;
+    first = std::min(first, step);
+  }
+
   void skip(int step) { skipped_[step] = true; }
   const std::vector<char>& skipped() const { return skipped_; }
 
@@ -107,6 +122,7 @@ class Placement {
   std::vector<Lifetime> lifetimes_;
   std::vector<std::size_t> bytes_;
   std::vector<Index> pitches_;
+  std::vector<RelaySteps> relays_;
   std::vector<char> skipped_;
 };
 

@@ -12,6 +12,7 @@
 #include "weft/detail/graph/memory/alias_reshapes.hpp"
 #include "weft/detail/graph/memory/arena.hpp"
 #include "weft/detail/graph/memory/interleave_channels.hpp"
+#include "weft/detail/graph/memory/relay_steps.hpp"
 #include "weft/detail/graph/memory/run_in_place.hpp"
 #include "weft/detail/graph/memory/update_in_place.hpp"
 #include "weft/detail/graph/memory/write_into_concatenation.hpp"
@@ -39,6 +40,8 @@ struct MemoryPlan {
   /// By step.
   std::vector<char> skipped{};
   std::vector<Index> output_pitches{};
+  /// In the order of their steps.
+  std::vector<RelaySteps> relays{};
   /// By space.
   std::vector<Arena> arenas{};
   /// The largest sum of tensors alive at once, with each counted in whole cache lines and no more shared than
@@ -61,6 +64,8 @@ inline Placement place_tensors(const Stage& stage, const StageShapes& shapes, Sh
     if (sharing >= Sharing::reshapes) alias_reshape(placement, step);
     if (sharing >= Sharing::reshapes) update_variable_in_place(placement, step);
     if (sharing >= Sharing::in_place) run_in_place(placement, step);
+    if (sharing >= Sharing::in_place) relay_map(placement, step);
+    if (sharing >= Sharing::joins) relay_pooling(placement, step);
     if (sharing >= Sharing::joins) write_into_concatenation(placement, step);
     if (sharing >= Sharing::joins) interleave_channels(placement, step);
     if (sharing >= Sharing::joins) read_from_split(placement, step);
@@ -94,7 +99,8 @@ inline MemoryPlan lay_out(const Placement& placement, Sharing sharing, std::size
                   .places = std::vector<Place>(tensors),
                   .arena_offsets = std::vector<std::size_t>(tensors),
                   .skipped = placement.skipped(),
-                  .output_pitches = placement.output_pitches()};
+                  .output_pitches = placement.output_pitches(),
+                  .relays = placement.relays()};
   for (int tensor = 0; Place & place : plan.places) place = placement.place(tensor++);
   for (int space = 0; space < static_cast<int>(spaces); ++space) {
     const ArenaBlocks blocks(placement, space);

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "weft/detail/graph/memory/placement.hpp"
 
 namespace weft::inline v1::detail {
 
 /// Lets an elementwise operation write over an input that nothing reads later, which is still in the cache.
+/// Of several it takes the newest.
 inline void run_in_place(Placement& placement, int position) {
   const Step& step = placement.stage().steps[position];
   const Operation* const operation = placement.operation(position);
@@ -17,15 +19,17 @@ inline void run_in_place(Placement& placement, int position) {
     return placement.info(tensor).shape == output.shape &&
            placement.bytes(tensor) == placement.bytes(step.outputs[0]);
   };
+  std::optional<int> newest;
   for (const int input : step.inputs) {
     const auto is_safe = [&](int other) {
       return placement.place(other).block != placement.place(input).block || matches_output(other);
     };
-    if (placement.is_movable(input) && placement.lifetime(input).last == position &&
-        std::all_of(step.inputs.begin(), step.inputs.end(), is_safe)) {
-      return placement.put(step.outputs[0], input);
-    }
+    const Lifetime& lifetime = placement.lifetime(input);
+    const bool is_free = placement.is_movable(input) && lifetime.last == position &&
+                         std::all_of(step.inputs.begin(), step.inputs.end(), is_safe);
+    if (is_free && (!newest || lifetime.first > placement.lifetime(*newest).first)) newest = input;
   }
+  if (newest) placement.put(step.outputs[0], *newest);
 }
 
 }  // namespace weft::inline v1::detail

@@ -50,7 +50,6 @@ inline std::optional<std::vector<float>> channel_values(const Rewriter& rewriter
   const bool has_channels = axis >= 0 && shape[axis] == channels.count && shape.size() == channels.count;
   if (shape.size() != 1 && !(has_channels && channels.is_fixed)) return std::nullopt;
   std::vector<float> values = real_values(constant_view(rewriter.producer(value)));
-  const auto is_finite = [](float real) { return real == 0 || is_valid_scale(std::abs(real)); };
   if (!std::all_of(values.begin(), values.end(), is_finite)) return std::nullopt;
   values.resize(channels.count, float{values[0]});
   return values;
@@ -189,7 +188,7 @@ inline void absorb_affine_output(Rewriter& rewriter, LayerId id) {
   for (int slot = 0; !is_done && slot < std::min(layer.first_weight(), 2); ++slot) {
     const Value convolved = layer.inputs[slot];
     const Layer& convolution = rewriter.producer(convolved);
-    visit_convolution(convolution, [&]<class Params>(Params params) {
+    visit_any_convolution(convolution, [&]<class Params>(Params params, const auto& rebuild) {
       if (params.activation != Clamp{} || !rewriter.has_one_reader(convolved) ||
           !has_constant_float_weights(rewriter.graph(), convolution))
         return;
@@ -202,7 +201,7 @@ inline void absorb_affine_output(Rewriter& rewriter, LayerId id) {
       if (affine->scales() && !weights.can_scale()) return;
       weights.map_outputs(*affine);
       params.activation = affine->activation;
-      is_done = weights.rewrite(id, params, convolution.inputs[0], convolved.layer);
+      is_done = weights.rewrite(id, rebuild(params), convolution.inputs[0], convolved.layer);
     });
   }
 }

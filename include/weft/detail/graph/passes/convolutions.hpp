@@ -8,6 +8,8 @@
 #include "weft/ops/conv2d.hpp"
 #include "weft/ops/conv3d.hpp"
 #include "weft/ops/depthwise_conv2d.hpp"
+#include "weft/ops/dynamic_conv2d.hpp"
+#include "weft/ops/dynamic_fully_connected.hpp"
 #include "weft/ops/fully_connected.hpp"
 #include "weft/ops/transpose_conv2d.hpp"
 
@@ -21,6 +23,20 @@ inline constexpr int bias_slot = 2;
 void visit_convolution(const auto& layer, const auto& visit) {
   visit_params<Conv2dParams, DepthwiseConv2dParams, FullyConnectedParams, TransposeConv2dParams,
                Conv3dParams>(layer, visit);
+}
+
+/// Calls `visit(params, rebuild)` for those layers, and with the plain parameters of one that quantises as it
+/// runs. `rebuild(params)` gives the layer's operation with others in their place.
+void visit_any_convolution(const Layer& layer, const auto& visit) {
+  if (is_any_of<DynamicConv2dParams, DynamicFullyConnectedParams>(layer)) {
+    return visit_params<DynamicConv2dParams, DynamicFullyConnectedParams>(layer, [&]<class Params>(
+                                                                                     const Params& params) {
+      visit(params.layer, [&](const auto& others) { return Operation(Params{others, params.whole_tensor}); });
+    });
+  }
+  visit_convolution(layer, [&]<class Params>(const Params& params) {
+    visit(params, [](const Params& others) { return Operation(others); });
+  });
 }
 
 /// Calls `visit(params)` for a layer that slides a filter over images.

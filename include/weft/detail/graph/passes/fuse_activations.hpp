@@ -44,14 +44,15 @@ inline void fuse_activation(Rewriter& rewriter, LayerId id) {
   const std::optional<Clamp> clamp = exact_clamp(*activation, rewriter.graph().info(input), layer.outputs[0]);
   if (!clamp) return;
   std::optional<Operation> fused;
-  const auto fuse = [&](auto params) {
+  const auto with_clamp = [&](auto params) {
     params.activation = {(*clamp)(params.activation.min), (*clamp)(params.activation.max)};
-    fused = params;
+    return params;
   };
   const Layer& before = rewriter.producer(input);
-  visit_convolution(before, fuse);
-  visit_params<AddParams, SubParams, MulParams, DivParams, BatchNormalizationParams, Pooling2dParams>(before,
-                                                                                                      fuse);
+  visit_any_convolution(
+      before, [&](const auto& params, const auto& rebuild) { fused = rebuild(with_clamp(params)); });
+  visit_params<AddParams, SubParams, MulParams, DivParams, BatchNormalizationParams, Pooling2dParams>(
+      before, [&](const auto& params) { fused = with_clamp(params); });
   if (fused) rewriter.rewrite(id, *fused, before.inputs, {input.layer});
 }
 

@@ -93,7 +93,7 @@ inline bool use_integer_weights(Rewriter& rewriter, std::vector<Value>& inputs, 
   Graph& graph = rewriter.graph();
   if (const Value stored = dequantized_bytes(graph, inputs[filter_slot])) inputs[filter_slot] = stored;
   const TensorInfo& filter = graph.info(inputs[filter_slot]);
-  if (!is_8bit(filter.type) ||
+  if (!is_8bit(filter.type) || filter.quantization.has_blocks() ||
       (filter.quantization.is_per_channel() && filter.quantization.channel_axis != output_axis))
     return false;
   if (!inputs[bias_slot]) return true;

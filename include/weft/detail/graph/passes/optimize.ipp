@@ -3,6 +3,7 @@
 #include "weft/detail/graph/passes/absorb_affine_maps.hpp"
 #include "weft/detail/graph/passes/absorb_padding.hpp"
 #include "weft/detail/graph/passes/absorb_softmax_scale.hpp"
+#include "weft/detail/graph/passes/absorb_transposes.hpp"
 #include "weft/detail/graph/passes/cancel_conversions.hpp"
 #include "weft/detail/graph/passes/chain_maps.hpp"
 #include "weft/detail/graph/passes/choose_layouts.hpp"
@@ -43,7 +44,7 @@ WEFT_BODY bool optimize(Graph& graph, const Backends& backends, const CompileOpt
     choose_layouts(rewriter);
     precompute_constants(rewriter);
     rewriter.apply({cancel_conversions, dilate_convolution, absorb_padding, absorb_affine_inputs,
-                    absorb_affine_output, absorb_softmax_scale, fuse_activation});
+                    absorb_affine_output, absorb_softmax_scale, absorb_transpose, fuse_activation});
   }
   if (options.dynamic_quantization) rewriter.apply({quantize_dynamically});
   if (options.optimize) rewriter.apply({keep_weights_narrow});

@@ -59,6 +59,8 @@ class GatedFunctionReader {
       const Result base = input(0);
       return product(base, product(base, base));
     }
+    if (layer.get_if<ErfParams>())
+      return affine(gated(Gate::normal_cdf, affine(input(0), std::numbers::sqrt2)), 2, -1);
     if (const auto* const activation = layer.get_if<ActivationParams>())
       return activated(input(0), *activation);
     return std::nullopt;

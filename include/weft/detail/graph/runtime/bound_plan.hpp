@@ -112,7 +112,7 @@ class BoundPlan : public StagePlan {
   void bind_step(int position, const SharedMemory& shared) {
     const Step& step = stage().steps[position];
     kernel(position)->bind(collect(step.inputs, input_handles_), collect(step.outputs, output_handles_),
-                           static_cast<std::byte*>(shared.scratch.memory()));
+                           static_cast<std::byte*>(shared.scratch.memory()) + turn(position).scratch_offset);
   }
 
   std::span<const TensorHandle> collect(const std::vector<int>& tensors,

@@ -291,8 +291,9 @@ class Executor {
       const Span span(step.kind == Step::Kind::operation ? span_layer(*step.backend) : SpanLayer::runtime,
                       computes ? SpanPhase::compute : SpanPhase::io,
                       computes ? step.layer->type_name() : "copy");
-      step.kind == Step::Kind::control ? frame_.run_control(plan, step, usage_)
-                                       : plan.kernel(position)->run();
+      if (step.kind == Step::Kind::control) return frame_.run_control(plan, step, usage_);
+      // A relay would change a layer's results before the callback sees them.
+      debug_ ? plan.kernel(position)->run() : plan.turn(position).run();
     };
     times != nullptr ? times->time(plan, position, run_step) : run_step();
     for (int slot = 0; debug_ && step.is_layer() && slot < std::ssize(step.outputs); ++slot)

@@ -78,7 +78,7 @@ class Frame {
 
   void run(std::size_t stage, NestedUsage& usage) {
     const BoundPlan& current = plan(stage);
-    for (LayerKernel* const kernel : current.running_kernels()) kernel->run();
+    for (const Turn* const turn : current.running_turns()) turn->run();
     const std::vector<Step>& steps = current.stage().steps;
     std::size_t first = steps.size();
     while (first > 0 && steps[first - 1].kind == Step::Kind::control) --first;

@@ -71,7 +71,11 @@ class LayerTimes {
       rows_.back().milliseconds =
           by_clock(step.inputs.empty() ? space : stage.tensors[step.inputs[0]].space, space, run);
     }
-    if (const LayerKernel* const kernel = plan.kernel(position)) rows_.back().variant = kernel->variant();
+    if (plan.kernel(position) == nullptr) return;
+    rows_.back().variant = plan.kernel(position)->variant();
+    if (!plan.turn(position).was_relayed()) return;
+    rows_.back().variant = "in the layer before";
+    rows_.back().bytes = 0;
   }
 
   std::vector<LayerProfile> rows() && {

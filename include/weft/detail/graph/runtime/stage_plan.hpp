@@ -10,6 +10,7 @@
 
 #include "weft/detail/graph/evaluate.hpp"
 #include "weft/detail/graph/layer_rules.hpp"
+#include "weft/detail/graph/runtime/turn.hpp"
 #include "weft/detail/graph/schedule.hpp"
 #include "weft/detail/graph/sequence_kernel.hpp"
 #include "weft/detail/graph/shape_operator.hpp"
@@ -27,7 +28,8 @@ class StagePlan {
         shapes_(example_shapes(stage)),
         resolved_(stage.steps.size()),
         values_(stage.tensors.size()),
-        kernels_(stage.steps.size()) {}
+        kernels_(stage.steps.size()),
+        turns_(stage.steps.size()) {}
 
   const Stage& stage() const { return stage_; }
   const StageShapes& shapes() const { return shapes_; }
@@ -40,7 +42,9 @@ class StagePlan {
   LayerKernel* kernel(std::size_t step) const {
     return memory_.skipped[step] ? nullptr : kernels_[step].get();
   }
-  std::span<LayerKernel* const> running_kernels() const { return running_; }
+  /// Of a step that has a kernel.
+  const Turn& turn(std::size_t step) const { return turns_[step]; }
+  std::span<const Turn* const> running_turns() const { return running_; }
 
   /// Works out every shape and every planned value from those in the slots.
   void infer(std::span<const Location> slots) {
@@ -59,6 +63,9 @@ class StagePlan {
     memory_ = std::move(memory);
     scratch_bytes_ = 0;
     running_.clear();
+    if (relays_.size() < memory_.relays.size()) relays_.resize(memory_.relays.size());
+    std::size_t next_relay = 0;
+    std::size_t previous_scratch = 0;
     for (std::size_t position = 0; position < kernels_.size(); ++position) {
       const Step& step = stage_.steps[position];
       if (memory_.skipped[position] || step.kind == Step::Kind::control) continue;
@@ -73,14 +80,29 @@ class StagePlan {
         kernel = step.kernel->clone();
       }
       kernel->set_output_pitch(memory_.output_pitches[position]);
-      scratch_bytes_ = std::max(scratch_bytes_, kernel->plan(inputs, outputs));
-      running_.push_back(kernel.get());
+      const std::size_t scratch = kernel->plan(inputs, outputs);
+      Turn& turn = turns_[position] = {kernel.get()};
+      if (next_relay < memory_.relays.size() && std::cmp_equal(memory_.relays[next_relay].follower, position))
+        start_relay(next_relay++, previous_scratch);
+      scratch_bytes_ = std::max(scratch_bytes_, turn.scratch_offset + scratch);
+      previous_scratch = scratch;
+      running_.push_back(&turn);
     }
     require<ResourceError>(scratch_bytes_ <= limits().arena_bytes, "a layer needs ", scratch_bytes_,
                            " bytes of scratch, past the arena limit of ", limits().arena_bytes);
   }
 
  private:
+  /// A step that follows another does not lead as well.
+  void start_relay(std::size_t index, std::size_t leader_scratch) {
+    const auto [leader, follower] = memory_.relays[index];
+    Relay& relay = relays_[index];
+    const Index elements = shapes_.infos[stage_.steps[leader].outputs[0]].shape.size();
+    if (turns_[leader].relay != nullptr || !relay.connect(*kernels_[follower], elements)) return;
+    turns_[leader] = {kernels_[leader].get(), &relay, true};
+    turns_[follower] = {kernels_[follower].get(), &relay, false, round_up(leader_scratch, cache_line)};
+  }
+
   void infer_step(std::size_t position, Infos inputs, std::span<const Location> slots) {
     const Step& step = stage_.steps[position];
     TensorInfo& first_output = shapes_.infos[step.outputs[0]];
@@ -182,7 +204,9 @@ class StagePlan {
   std::size_t value_bytes_ = 0;
   MemoryPlan memory_;
   std::vector<std::unique_ptr<LayerKernel>> kernels_;
-  std::vector<LayerKernel*> running_;
+  std::vector<Turn> turns_;
+  std::vector<const Turn*> running_;
+  std::vector<Relay> relays_;
   std::size_t scratch_bytes_ = 0;
   // Room for one step's operands.
   std::vector<TensorInfo> inputs_;

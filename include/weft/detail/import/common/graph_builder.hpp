@@ -207,6 +207,7 @@ class GraphBuilder {
   void settle(Operation& operation, std::vector<Value>& inputs, const std::string& name) const {
     const Layer layer{.name = name, .operation = operation, .inputs = inputs};
     if (!layer.is_sized() || operation.get_if<ShapeParams>() != nullptr) return;
+    if (Validator::sizing(operation)->axes) return;  // which is how the passes know such a Reshape
     const bool reads_shapes = Validator::sizing(operation)->reads_shapes;
     std::vector<TensorInfo> slots;
     std::vector<AnyConstView> values;

@@ -45,8 +45,14 @@ inline Term pad_lower(const Term& x, const Windows& windows) {
   }));
 }
 
+inline bool is_depthwise(const Node& node, const Term& filter) {
+  const int groups = group_count(node);
+  return groups > 1 && filter.has_fixed_shape() && filter.shape()[1] == 1 && filter.shape()[0] % groups == 0;
+}
+
+/// With `quantizes`, a Conv2d quantises its input as DynamicQuantizeLinear does.
 inline Term convolve(const Node& node, const Term& x, const Term& filter, const Term& bias,
-                     const Windows& windows, const OutputType& type = {}) {
+                     const Windows& windows, const OutputType& type = {}, bool quantizes = false) {
   const int groups = group_count(node);
   const Term padded = windows.auto_pad() == Windows::AutoPad::same_lower ? pad_lower(x, windows) : x;
   return on_pixels(padded, [&](const Term& pixels) {
@@ -54,14 +60,12 @@ inline Term convolve(const Node& node, const Term& x, const Term& filter, const 
       return pixels.apply(std::move(operation), {arranged_filter(node, filter, order), bias}, type);
     };
     if (windows.count() == 3) return add(windows.params(Conv3dParams{.groups = groups}), {2, 3, 4, 1, 0});
-    const Shape shape = filter.shape();
-    const bool is_depthwise =
-        groups > 1 && filter.has_fixed_shape() && shape[1] == 1 && shape[0] % groups == 0;
-    if (is_depthwise)
-      return add(
-          windows.params(DepthwiseConv2dParams{.depth_multiplier = static_cast<int>(shape[0] / groups)}),
-          {1, 2, 3, 0});
-    return add(windows.params(Conv2dParams{.groups = groups}), {0, 2, 3, 1});
+    if (is_depthwise(node, filter)) {
+      const auto multiplier = static_cast<int>(filter.shape()[0] / groups);
+      return add(windows.params(DepthwiseConv2dParams{.depth_multiplier = multiplier}), {1, 2, 3, 0});
+    }
+    const Conv2dParams params = windows.params(Conv2dParams{.groups = groups});
+    return add(quantizes ? Operation(DynamicConv2dParams{params, true}) : params, {0, 2, 3, 1});
   });
 }
 

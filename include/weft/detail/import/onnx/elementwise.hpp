@@ -217,7 +217,6 @@ inline constexpr auto elementwise_converters = std::to_array<Converter>({
     {"Min", folded<MinimumParams>},
     {"Mish", convert_activation, "", Domain::wide},
     {"Mod", convert_mod, "fmod"},
-    {"Mul", plain<MulParams>},
     {"Neg", plain<NegParams>},
     {"Not", plain<LogicalNotParams>},
     {"Or", plain<LogicalOrParams>},

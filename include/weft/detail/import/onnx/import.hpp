@@ -13,6 +13,7 @@
 
 #include "weft/detail/import/onnx/control_flow.hpp"
 #include "weft/detail/import/onnx/convolution.hpp"
+#include "weft/detail/import/onnx/dynamic_products.hpp"
 #include "weft/detail/import/onnx/einsum.hpp"
 #include "weft/detail/import/onnx/elementwise.hpp"
 #include "weft/detail/import/onnx/grid_sample.hpp"
@@ -39,11 +40,11 @@ inline constexpr std::int64_t oldest_opset = 7;
 inline constexpr std::int64_t newest_opset = 29;
 
 inline constexpr auto converter_families = std::to_array<std::span<const Converter>>({
-    control_converters,     convolution_converters, einsum_converters,       elementwise_converters,
-    grid_sample_converters, indexing_converters,    layout_converters,       normalization_converters,
-    pooling_converters,     product_converters,     quantization_converters, recurrent_converters,
-    reduction_converters,   resize_converters,      roi_align_converters,    search_converters,
-    shape_converters,       signal_converters,      transformer_converters,
+    control_converters,       convolution_converters, dynamic_converters,  einsum_converters,
+    elementwise_converters,   grid_sample_converters, indexing_converters, layout_converters,
+    normalization_converters, pooling_converters,     product_converters,  quantization_converters,
+    recurrent_converters,     reduction_converters,   resize_converters,   roi_align_converters,
+    search_converters,        shape_converters,       signal_converters,   transformer_converters,
 });
 
 /// Null for an operator that has none.
@@ -175,6 +176,7 @@ inline void convert_node(Scope& scope, const FileNode& file) {
     const Terms results = converter->convert(node);
     if (results.empty()) return;
     node.bind_results(results);
+    if (file.op.domain.empty()) scope.note_producer(file);
     drop_spent_constants(scope.builder().graph(), first, results.values());
   } catch (const InvalidArgument& error) {
     fail<GraphValidationError>(place(), error.what());

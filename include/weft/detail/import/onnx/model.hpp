@@ -18,6 +18,9 @@ namespace weft::inline v1::detail::onnx {
 
 /// A code of `TensorProto.DataType`.
 struct ElementCode {
+  static constexpr std::int64_t uint4 = 21;
+  static constexpr std::int64_t int4 = 22;
+
   std::int64_t code = 0;
 
   /// It is `none` for one that weft lacks.
@@ -28,6 +31,8 @@ struct ElementCode {
     return code >= 0 && code < std::ssize(types) ? types[code] : none;
   }
 
+  bool is_4bit() const { return code == uint4 || code == int4; }
+
   template <class... Parts>
   DataType supported_type(const Parts&... role) const {
     require<Unsupported>(type() != DataType::none, role..., " has ", *this, ", expected one of ",
@@ -36,9 +41,9 @@ struct ElementCode {
   }
 
   friend std::string to_string(const ElementCode& element) {
-    const std::map<std::int64_t, std::string_view> names{{0, "none"},    {8, "string"},  {11, "double"},
-                                                         {12, "uint32"}, {13, "uint64"}, {16, "bfloat16"},
-                                                         {21, "uint4"},  {22, "int4"}};
+    const std::map<std::int64_t, std::string_view> names{{0, "none"},      {8, "string"},  {11, "double"},
+                                                         {12, "uint32"},   {13, "uint64"}, {16, "bfloat16"},
+                                                         {uint4, "uint4"}, {int4, "int4"}};
     const auto found = names.find(element.code);
     return text("the element type ",
                 found != names.end() ? text(found->second) : text("number ", element.code));

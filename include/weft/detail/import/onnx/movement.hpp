@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "weft/detail/graph/axis_moves.hpp"
 #include "weft/detail/import/common/shape_operations.hpp"
 #include "weft/detail/import/onnx/term.hpp"
 
@@ -268,8 +269,10 @@ inline Term channels_last(const Term& x, Step step) {
 inline Term on_pixels(const Term& x, Step step) {
   require_rank(x, 3, 5);
   if (x.rank() > 3) return channels_last(x, step);
-  return channels_last(
-      x, [&](const Term& sequence) { return squeeze_axes(step(unsqueeze(sequence, std::vector{1})), {1}); });
+  const AxisMap flatten = AxisMap::dropping(4, {1});
+  return channels_last(x, [&](const Term& sequence) {
+    return step(sequence.apply(reshape_axes(flatten.inverse()))).apply(reshape_axes(flatten));
+  });
 }
 
 }  // namespace weft::inline v1::detail::onnx

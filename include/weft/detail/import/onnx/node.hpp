@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,14 +33,14 @@ class Node {
 
   int input_count() const { return static_cast<int>(file_.inputs.size()); }
   int output_count() const { return static_cast<int>(file_.outputs.size()); }
-  bool has(int slot) const { return slot < input_count() && scope_.read(file_.inputs[slot]); }
+  bool has(int slot) const { return slot < input_count() && read(slot); }
   bool wants(int output) const { return output < output_count() && !file_.outputs[output].empty(); }
 
   /// An input with the scale that a QuantizeLinear has given it. To every other operator it is plain
   /// integers.
   Term labelled(int slot) const {
     require(has(slot), "input ", slot, " is missing");
-    return {site_, scope_.read(file_.inputs[slot])};
+    return {site_, read(slot)};
   }
 
   /// An input whose elements are only moved. It keeps a single scale, which a DequantizeLinear may read
@@ -60,6 +61,19 @@ class Node {
     for (int slot = 1; slot < input_count(); ++slot) all.push_back((*this)[slot]);
     return all;
   }
+
+  /// The node that gives an input as this output of its own, if it is this operator. A converter that finds
+  /// an idiom so may compute it afresh, and the earlier layers are dropped unless others read them.
+  std::optional<Node> source(int slot, std::string_view type, std::size_t output = 0) const {
+    const FileNode* const found = slot < input_count() ? scope_.producer(file_.inputs[slot]) : nullptr;
+    if (found == nullptr || found->op.type != type || output >= found->outputs.size() ||
+        found->outputs[output] != file_.inputs[slot])
+      return std::nullopt;
+    return std::optional<Node>(std::in_place, scope_, *found);
+  }
+
+  /// Another node's term, for layers that take this one's name.
+  Term adopt(const Term& term) const { return {site_, term.value()}; }
 
   /// A list of integers that is an input in later opsets and an attribute in earlier ones. It is empty if it
   /// is neither.
@@ -140,6 +154,8 @@ class Node {
   }
 
  private:
+  Value read(int slot) const { return scope_.read(file_.inputs[slot], file_.op.type == "DequantizeLinear"); }
+
   static std::string first_name(const FileNode& file) {
     const auto named = std::find_if(file.outputs.begin(), file.outputs.end(),
                                     [](std::string_view name) { return !name.empty(); });

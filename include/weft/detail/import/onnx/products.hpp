@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "weft/detail/import/onnx/weights.hpp"
+#include "weft/detail/import/onnx/block_products.hpp"
 
 namespace weft::inline v1::detail::onnx {
 
@@ -38,6 +38,8 @@ inline Term matmul(const Term& a, const Term& b) {
 }
 
 inline Terms convert_mat_mul(const Node& node) {
+  if (const Term blocks = dequantized_blocks(node, 1, 1))
+    return node[0].apply(FullyConnectedParams{.keep_dims = true}, blocks);
   const Term weights = compact_weights(node[1], 1);
   if (!is_8bit(weights.type()) || !can_pack(weights)) return matmul(node[0], node[1]);
   return node[0].apply(FullyConnectedParams{.transposed_weights = true, .keep_dims = true}, weights);
@@ -63,13 +65,14 @@ inline Terms convert_gemm(const Node& node) {
   if (!can_pack(b) || !is_float(b.type())) return finish(matmul(a, transposed_if(has_outputs_first, b)));
 
   const int output_axis = has_outputs_first ? 0 : 1;
-  const FullyConnectedParams params{.transposed_weights = !has_outputs_first, .keep_dims = true};
+  const Term blocks = dequantized_blocks(node, 1, output_axis);
+  const Term weights = blocks ? blocks : compact_weights(b, output_axis);
+  const FullyConnectedParams params{.transposed_weights = !has_outputs_first && !blocks, .keep_dims = true};
   const Index outputs = b.shape()[output_axis];
   const bool is_bias = alpha == 1 && addend && addend.is_fixed() && addend.rank() <= a.rank() &&
                        (addend.shape() == Shape{outputs} || addend.shape() == Shape{1, outputs});
-  if (is_bias)
-    return a.apply(params, {compact_weights(b, output_axis), merge_axes(addend, 0, addend.rank())});
-  return finish(a.apply(params, compact_weights(b, output_axis)));
+  if (is_bias) return a.apply(params, {weights, merge_axes(addend, 0, addend.rank())});
+  return finish(a.apply(params, weights));
 }
 
 inline constexpr auto product_converters = std::to_array<Converter>({

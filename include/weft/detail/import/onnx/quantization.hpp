@@ -71,7 +71,7 @@ inline Terms convert_quantize_linear(const Node& node) {
   const Term x = is_float(node[0].type()) ? node[0] : cast(node[0], DataType::float32);
   const DataType type = node.has(2) ? node[2].type() : node.element_type("output_dtype", DataType::uint8);
   if (const std::optional<Quantization> label = own_label(node, x))
-    return x.apply(QuantizeParams{}, {}, {type, *label});
+    return x.apply(QuantizeParams{.may_fuse = true}, {}, {type, *label});
   return store_steps(cast(x, DataType::float32) / spread_over(node, 1, x),
                      node.has(2) ? spread_over(node, 2, x) : Term{}, type);
 }

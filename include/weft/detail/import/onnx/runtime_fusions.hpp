@@ -8,6 +8,7 @@
 #include <optional>
 #include <string_view>
 
+#include "weft/detail/import/onnx/block_products.hpp"
 #include "weft/detail/import/onnx/transformer.hpp"
 
 namespace weft::inline v1::detail::onnx {
@@ -193,9 +194,9 @@ inline constexpr auto runtime_converters = std::to_array<Converter>({
     {"Gelu", convert_biased<ActivationKind::gelu>},
     {"GroupQueryAttention", convert_group_query_attention,
      "causal do_rotary kv_num_heads local_window_size num_heads qk_output rotary_interleaved scale "
-     "smooth_softmax "
-     "softcap",
+     "smooth_softmax softcap",
      Domain::stored},
+    {"MatMulNBits", convert_mat_mul_n_bits, "K N accuracy_level bits block_size", Domain::stored},
     {"MultiHeadAttention", convert_multi_head_attention, "mask_filter_value num_heads scale unidirectional",
      Domain::stored},
     {"QuickGelu", convert_quick_gelu, "alpha", Domain::wide},

@@ -81,22 +81,37 @@ class Scope {
     return found->second;
   }
 
-  /// The same with its constant, if it is one, in the graph.
-  Binding& find(std::string_view name) {
+  /// The same with its constant, if it is one, in the graph. One of 4 bits is bytes to a reader that `widens`
+  /// it, and is refused to others.
+  Binding& find(std::string_view name, bool widens = false) {
     Binding& found = binding(name);
+    require<Unsupported>(widens || found.tensor == nullptr || !found.tensor->element.is_4bit(),
+                         "the tensor '", name,
+                         "' has 4 bits, expected that only where a DequantizeLinear reads it");
     if (found.tensor != nullptr && !(found.value && builder_.graph().contains(found.value.layer))) {
-      const StoredTensor stored = import_.tensors.read(*found.tensor);
+      const StoredTensor stored = import_.tensors.read(*found.tensor, widens);
       found.value = builder_.graph().constant(stored.view, stored.owner, std::string(name));
     }
     return found;
   }
 
   /// A value whose rank can be relied on, or `Value{}` for one that is left out.
-  Value read(std::string_view name) {
+  Value read(std::string_view name, bool widens = false) {
     if (name.empty()) return {};
-    Binding& binding = find(name);
+    Binding& binding = find(name, widens);
     if (std::exchange(binding.has_open_rank, false)) builder_.assume_rank(binding.value);
     return binding.value;
+  }
+
+  /// Notes a node of ONNX's own operators, once it is converted.
+  void note_producer(const FileNode& node) {
+    for (const std::string_view name : node.outputs) producers_.emplace(name, &node);
+  }
+
+  /// Null unless such a node of this very scope gives the name.
+  const FileNode* producer(std::string_view name) const {
+    const auto found = producers_.find(name);
+    return found == producers_.end() || name.empty() ? nullptr : found->second;
   }
 
   /// Null if the node has none of that name.
@@ -142,6 +157,7 @@ class Scope {
   FunctionCall call_{};
   int depth_ = 0;
   std::unordered_map<std::string_view, Binding> bindings_;
+  std::unordered_map<std::string_view, const FileNode*> producers_;
 };
 
 }  // namespace weft::inline v1::detail::onnx

@@ -17,6 +17,7 @@
 #include "weft/detail/core/huge_pages.hpp"
 #include "weft/detail/core/lasting_memory.hpp"
 #include "weft/detail/core/mapped_file.hpp"
+#include "weft/detail/import/common/block_weights.hpp"
 #include "weft/detail/import/onnx/load.hpp"
 #include "weft/detail/import/onnx/model.hpp"
 #include "weft/detail/import/onnx/wire.hpp"
@@ -44,15 +45,16 @@ class TensorStore {
  public:
   TensorStore(const Source& source, WeightBudget& budget) : source_(source), budget_(budget) {}
 
-  StoredTensor read(const FileTensor& tensor) {
+  /// Numbers of 4 bits are refused, unless it `widens` them to bytes.
+  StoredTensor read(const FileTensor& tensor, bool widens = false) {
     auto& [known_view, known_owner] = tensors_[&tensor];
     if (std::shared_ptr<const void> owner = known_owner.lock()) return {known_view, std::move(owner)};
-    const TensorInfo info{tensor.element.supported_type("the tensor '", tensor.name, "'"),
-                          checked_shape(tensor.extents, tensor.name)};
-    StoredTensor stored = tensor.is_external ? from_external(tensor, info)
-                          : tensor.raw
-                              ? from_raw(tensor, info, std::as_bytes(std::span(*tensor.raw)), source_.owner)
-                              : from_fields(tensor, info);
+    const Shape shape = checked_shape(tensor.extents, tensor.name);
+    StoredTensor stored =
+        tensor.element.is_4bit() && widens
+            ? widened(tensor, shape)
+            : find(tensor, {tensor.element.supported_type("the tensor '", tensor.name, "'"), shape});
+    const TensorInfo info = stored.view.info();
     const std::byte* const bytes = data_as(stored.view);
     const auto is_bit = [](std::byte each) { return each <= std::byte{1}; };
     require_valid(info.type != DataType::boolean || std::all_of(bytes, bytes + info.bytes(), is_bit),
@@ -69,6 +71,20 @@ class TensorStore {
   }
 
  private:
+  StoredTensor find(const FileTensor& tensor, const TensorInfo& info) {
+    if (tensor.is_external) return from_external(tensor, info);
+    if (tensor.raw) return from_raw(tensor, info, std::as_bytes(std::span(*tensor.raw)), source_.owner);
+    return from_fields(tensor, info);
+  }
+
+  StoredTensor widened(const FileTensor& tensor, const Shape& shape) {
+    const StoredTensor packed = find(tensor, {DataType::uint8, {divide_up(shape.size(), 2)}});
+    const TensorInfo info{tensor.element.code == ElementCode::int4 ? DataType::int8 : DataType::uint8, shape};
+    const std::shared_ptr<std::byte> bytes = allocate(info.bytes());
+    widen_nibbles(data_as(packed.view), {bytes.get(), info});
+    return {{bytes.get(), info}, bytes};
+  }
+
   StoredTensor from_raw(const FileTensor& tensor, const TensorInfo& info, std::span<const std::byte> bytes,
                         const std::shared_ptr<const void>& owner) {
     require_valid(bytes.size() == info.bytes(), "the tensor '", tensor.name, "' has ", bytes.size(),

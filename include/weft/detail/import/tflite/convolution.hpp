@@ -225,6 +225,21 @@ inline void emit_computed_product(const Node& node, const FullyConnectedParams& 
   emit_real(node, shaped(result));
 }
 
+/// Weights of 4 bits with a scale for each output, as blocks of a row each, so that kernels keep them in 4
+/// bits. It is `Value{}` for any others.
+inline Value rows_as_blocks(const Node& node) {
+  const TensorInfo info = node.info(1);
+  const Quantization& scales = info.quantization;
+  if (!node.file_input(1).is_4bit || !is_float(node.info(0).type) || has_own_coding(node, 1) ||
+      info.shape.rank() != 2 || scales.zero_point != 0 ||
+      (scales.is_per_channel() && scales.channel_axis != 0))
+    return {};
+  BlockScales blocks{4, info.shape[1]};
+  for (Index row = 0; row < info.shape[0]; ++row) blocks.scales.push_back(scales.scale_at(row));
+  const Layer stored = node.graph().layer(node.input(1).layer);
+  return add_block_weights(node.builder(), stored.view(), stored.data, std::move(blocks), stored.name);
+}
+
 inline void convert_fully_connected(const Node& node) {
   constexpr Field<FusedActivation> activation{0};
   constexpr Field<bool> shuffled_weights{1};
@@ -235,11 +250,9 @@ inline void convert_fully_connected(const Node& node) {
   node.check<Unsupported>(node.option(quantization_spec).empty(), "it has a quant_spec, expected none");
   const FullyConnectedParams params{.activation = node.activation(activation),
                                     .keep_dims = node.option(keep_dims)};
-  if (node.is_fixed(1) && node.is_fixed(2)) {
-    emit_weighted(node, params);
-  } else {
-    emit_computed_product(node, params);
-  }
+  if (!node.is_fixed(1) || !node.is_fixed(2)) return emit_computed_product(node, params);
+  const Value blocks = node.is_constant(1) ? rows_as_blocks(node) : Value{};
+  blocks ? node.emit(params, {node.input(0), blocks, flat_bias(node, 2)}) : emit_weighted(node, params);
 }
 
 /// An int32 output takes the sums of the stored bytes: as in TensorFlow Lite, their zero points play no part.

@@ -34,7 +34,7 @@ inline void convert_ceil(const Node& node) {
 inline void convert_cast(const Node& node) { node.emit(CastParams{.wrap = true}, {node.stored_input(0)}); }
 
 inline void convert_dequantize(const Node& node) {
-  if (node.channel_coding(0) != nullptr) return node.set_outputs({real_input(node, 0)});
+  if (has_own_coding(node, 0)) return node.set_outputs({real_input(node, 0)});
   node.emit(DequantizeParams{}, {node.scaled_input(0)});
 }
 

@@ -41,10 +41,21 @@ Value scalar_constant(const Node& node, T value) {
   return broadcast_constant<T>(node, std::vector{value});
 }
 
+/// Whether an input has a quantisation that `Dequantize` does not take.
+inline bool has_own_coding(const Node& node, int slot) {
+  return node.channel_coding(slot) != nullptr || node.info(slot).quantization.has_blocks();
+}
+
 /// The real values of an input, however it is quantised.
 inline Value real_input(const Node& node, int slot) {
   const Value stored = node.stored_input(slot);
   if (is_float(node.info(slot).type)) return stored;
+  if (node.info(slot).quantization.has_blocks()) {
+    const Shape shape = node.shape(slot);
+    node.builder().budget().charge(shape.size() * sizeof(float));
+    return node.graph().constant(
+        Tensor<float>::from(shape, real_values(node.graph().layer(stored.layer).view())));
+  }
   const ChannelCoding* coding = node.channel_coding(slot);
   if (coding == nullptr) return node.add(DequantizeParams{}, {stored});
   const Shape shape = node.shape(slot);

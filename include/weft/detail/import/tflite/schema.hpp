@@ -83,7 +83,17 @@ struct QuantizationFields {
   static constexpr Field<std::vector<float>> scales{2};
   static constexpr Field<std::vector<std::int64_t>> zero_points{3};
   static constexpr Field<std::uint8_t> details_type{4};
+  static constexpr Field<Table> details{5};
   static constexpr Field<std::int32_t> axis{6};
+};
+
+/// The details of a quantisation in blocks. The scales and the zero points are other tensors.
+struct BlockFields {
+  static constexpr std::uint8_t details_type = 2;
+  static constexpr Field<std::int32_t> scales{0};
+  static constexpr Field<std::int32_t> zero_points{1};
+  static constexpr Field<std::int32_t> block_size{2};
+  static constexpr Field<Ints> block_shape{3};
 };
 
 /// Old files have only the short code, and new ones cap it at 127: the larger of the two is the code.

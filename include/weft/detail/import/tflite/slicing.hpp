@@ -98,7 +98,7 @@ inline void convert_gather_nd(const Node& node) { node.emit_copy(GatherNdParams{
 /// A hybrid table stays in 8 bits unless its rows differ in scale. One with a zero point is truly unsigned.
 inline Value embedding_table(const Node& node) {
   if (!is_float(node.output_type().type)) return node.input(1);
-  if (node.channel_coding(1) != nullptr) return real_input(node, 1);
+  if (has_own_coding(node, 1)) return real_input(node, 1);
   const Quantization quantization = node.info(1).quantization;
   const Value table = quantization.zero_point == 0 ? node.hybrid_input(1) : node.input(1);
   return quantization.is_per_channel() ? node.add(DequantizeParams{}, {table}, node.output_type()) : table;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <optional>
 #include <string>
@@ -12,10 +13,11 @@
 #include <utility>
 #include <vector>
 
-#include "weft/core/tensor_info.hpp"
+#include "weft/core/tensor.hpp"
 #include "weft/detail/import/tflite/builtin_names.hpp"
 #include "weft/detail/import/tflite/model.hpp"
 #include "weft/detail/import/tflite/schema.hpp"
+#include "weft/detail/operator/elements.hpp"
 
 namespace weft::inline v1::detail::tflite {
 
@@ -39,6 +41,14 @@ struct FileTensor {
   bool is_variable = false;
   /// Where it is present, `info` is that of plain integers.
   std::optional<ChannelCoding> coding{};
+  /// Then `info` is that of int8, and `data` has two elements in each byte.
+  bool is_4bit = false;
+  /// Where it is present, it gives the quantisation, and `info` has none.
+  Table blocks{};
+
+  std::size_t stored_bytes() const {
+    return is_4bit ? divide_up<std::size_t>(info.bytes(), 2) : info.bytes();
+  }
 
   /// The quantisation, of which only the scales may be relied on.
   Quantization scales() const {
@@ -59,6 +69,8 @@ struct FileOperator {
   Table later_options{};
 };
 
+inline constexpr std::uint8_t int4_type = 17;
+
 /// The type that the schema's `TensorType` stands for, or `none`.
 constexpr DataType data_type(std::uint8_t code) {
   switch (code) {
@@ -69,7 +81,8 @@ constexpr DataType data_type(std::uint8_t code) {
     case 4: return DataType::int64;
     case 6: return DataType::boolean;
     case 7: return DataType::int16;
-    case 9: return DataType::int8;
+    case 9:
+    case int4_type: return DataType::int8;
     case 16: return DataType::uint16;
     default: return DataType::none;
   }
@@ -78,8 +91,9 @@ constexpr DataType data_type(std::uint8_t code) {
 inline Quantization read_quantization(const Table& table, const TensorInfo& tensor, std::string_view role) {
   std::vector<float> scales = table[QuantizationFields::scales];
   if (is_float(tensor.type) || tensor.type == DataType::boolean) return {};
+  if (table[QuantizationFields::details_type] == BlockFields::details_type) return {};
   require<Unsupported>(table[QuantizationFields::details_type] == 0, role,
-                       " has a custom or block quantisation");
+                       " has a custom quantisation, or one along several axes");
   if (scales.empty()) return {};
 
   // Converters leave zero scales on indices and on biases, and neither's scale is ever used.
@@ -164,14 +178,54 @@ class Subgraph {
     require<Unsupported>(table[TensorFields::external_buffer] == 0, role, " has its data in another file");
     tensor.info = read_info(table, role);
     tensor.coding = take_channel_coding(table[TensorFields::quantization], tensor.info, role);
-    require_valid(tensor.data.empty() || tensor.sparsity || tensor.data.size() == tensor.info.bytes(), role,
-                  " has ", tensor.data.size(), " bytes, expected ", tensor.info.bytes(), " for ",
+    tensor.is_4bit = table[TensorFields::type] == int4_type;
+    const Table quantization = table[TensorFields::quantization];
+    if (!is_float(tensor.info.type) &&
+        quantization[QuantizationFields::details_type] == BlockFields::details_type) {
+      tensor.blocks = quantization[QuantizationFields::details];
+      require_valid(static_cast<bool>(tensor.blocks), role, " lacks the details of its blocks");
+    }
+    require<Unsupported>((!tensor.is_4bit && !tensor.blocks) || (!tensor.data.empty() && !tensor.sparsity),
+                         role, " has 4 bits or a block quantisation, expected that only of a dense constant");
+    require_valid(tensor.data.empty() || tensor.sparsity || tensor.data.size() == tensor.stored_bytes(), role,
+                  " has ", tensor.data.size(), " bytes, expected ", tensor.stored_bytes(), " for ",
                   tensor.info);
     if (tensor.sparsity) model_.spend(tensor.info.bytes() / sparse_discount);
     return tensor;
   }
 
+  /// Those of a tensor that has `blocks`.
+  BlockScales block_scales(const FileTensor& weights) const {
+    BlockScales found{weights.is_4bit ? 4 : 8, weights.blocks[BlockFields::block_size]};
+    const Ints shape = weights.blocks[BlockFields::block_shape];
+    const bool is_along_rows =
+        shape.empty() ||
+        (std::ssize(shape) == weights.info.shape.rank() && shape.back() == found.block_size &&
+         std::count(shape.begin(), shape.end() - 1, 1) == std::ssize(shape) - 1);
+    require<Unsupported>(is_along_rows, "the tensor '", weights.name, "' has blocks of ", shape,
+                         ", expected them along its last axis");
+    found.scales = plain_values(weights.blocks[BlockFields::scales]);
+    if (weights.blocks[BlockFields::zero_points] == no_tensor) return found;
+    // LiteRT's kernels ignore them, so there is no telling what a file means by any but 0.
+    const std::vector<float> zero_points = plain_values(weights.blocks[BlockFields::zero_points]);
+    require<Unsupported>(
+        std::cmp_equal(std::count(zero_points.begin(), zero_points.end(), 0.F), zero_points.size()),
+        "the tensor '", weights.name, "' has blocks with zero points, expected none");
+    return found;
+  }
+
  private:
+  std::vector<float> plain_values(std::int32_t index) const {
+    const FileTensor list = tensor(checked({index}).front());
+    require_valid(!list.sparsity && !list.data.empty() && list.data.size() == list.info.bytes() &&
+                      list.info.type != DataType::boolean,
+                  "tensor ", index, " is no plain constant, expected one for blocks");
+    model_.spend(list.data.size());
+    AnyTensor aligned(TensorInfo{list.info.type, list.info.shape});
+    std::memcpy(aligned.data(), list.data.data(), list.data.size());
+    return centered_values<float>(aligned);
+  }
+
   /// The zeros of a sparse tensor count towards the file's allowance, but for less than other data.
   static constexpr std::size_t sparse_discount = 16;
 

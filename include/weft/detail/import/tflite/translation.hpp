@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "weft/detail/import/common/block_weights.hpp"
 #include "weft/detail/import/common/layer_count.hpp"
 #include "weft/detail/import/common/resources.hpp"
 #include "weft/detail/import/tflite/sparse.hpp"
@@ -171,10 +172,20 @@ class Translation {
         reinterpret_cast<std::uintptr_t>(tensor.data.data()) % size_of(tensor.info.type) == 0;
     if (tensor.sparsity || !is_aligned) import_.budget.charge(tensor.info.bytes());
     if (tensor.sparsity) return graph().constant(Densifier(tensor).result(), tensor.name);
-    require_valid(tensor.data.size() == tensor.info.bytes(), "tensor ", index,
+    require_valid(tensor.data.size() == tensor.stored_bytes(), "tensor ", index,
                   " is read before anything writes it");
-    return graph().constant(AnyConstView(tensor.data.data(), tensor.info), import_.owner,
-                            std::move(tensor.name));
+    AnyConstView stored(tensor.data.data(), tensor.info);
+    std::shared_ptr<const void> owner = import_.owner;
+    if (tensor.is_4bit) {
+      import_.budget.charge(tensor.info.bytes());
+      const auto bytes = std::make_shared<AnyTensor>(tensor.info);
+      widen_nibbles(tensor.data.data(), bytes->view());
+      stored = std::as_const(*bytes).view();
+      owner = bytes;
+    }
+    if (tensor.blocks)
+      return add_block_weights(builder(), stored, owner, subgraph_.block_scales(tensor), tensor.name);
+    return graph().constant(stored, owner, std::move(tensor.name));
   }
 
   Import& import_;

@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include "weft/detail/opencl/copy/channels_last.hpp"
+#include "weft/detail/opencl/gemm/block_product.hpp"
 #include "weft/detail/opencl/gemm/dense.hpp"
 #include "weft/ops/conv2d.hpp"
 #include "weft/ops/conv3d.hpp"
@@ -54,6 +55,7 @@ struct Implementation<Params, T, OpenCL> {
 
 template <class T>
 struct Implementation<FullyConnectedParams, T, OpenCL> {
+  using OnBlocks = ByDeviceBlockProduct;
   using Kernel = DeviceConvolution<DenseConvolution>;
 };
 

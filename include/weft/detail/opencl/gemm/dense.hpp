@@ -48,6 +48,7 @@ class DenseConvolution {
   void describe_problem(const Convolution& conv, Infos inputs, const TensorInfo& output) {
     filter_.plan(gemm_.gpu(), inputs, output);
     gemm_.plan(conv);
+    gemm_.store_sums(output.type == DataType::int32);
   }
 
   void plan(const Convolution& conv, Infos inputs, const TensorInfo& output) {

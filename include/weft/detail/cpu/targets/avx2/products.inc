@@ -4,10 +4,15 @@
 /// The rows of the register tile that is 1, 2, ... vectors wide.
 inline constexpr std::array tile_rows{8, 6};
 
-/// The 8-bit instruction of AVX2 saturates, so bytes are widened to words.
+/// The 8-bit instruction of AVX2 saturates, so bytes are widened to words. A tile leaves one register for the
+/// products. This is assembly because compilers would otherwise form many of those ahead, and spill the sums.
 struct WordDot : IntegerDot<std::int16_t, std::int16_t> {
   WEFT_INLINE static Ints add(Ints sum, Ints input, Ints weights) {
-    return Ints(_mm256_add_epi32(__m256i(sum), _mm256_madd_epi16(__m256i(input), __m256i(weights))));
+    Ints pairs;
+    __asm__("vpmaddwd {%3, %2, %1|%1, %2, %3}\n\tvpaddd {%1, %0, %0|%0, %0, %1}"
+            : "+x"(sum), "=&x"(pairs)
+            : "x"(input), "x"(weights));
+    return sum;
   }
 };
 
@@ -43,6 +48,26 @@ struct VnniByteDot : IntegerDot<std::uint8_t, std::int8_t> {
   }
 };
 
+/// The 8-bit instruction cannot saturate on nibbles.
+struct NibbleDot {
+  WEFT_INLINE static Ints add(Ints sum, Ints nibbles, Ints inputs) {
+    Ints pairs;
+    __asm__("vpmaddubsw {%3, %2, %1|%1, %2, %3}\n\tvpaddw {%1, %0, %0|%0, %0, %1}"
+            : "+x"(sum), "=&x"(pairs)
+            : "x"(nibbles), "x"(inputs));
+    return sum;
+  }
+
+  WEFT_INLINE static Ints widen(Ints sum) {
+    return Ints(_mm256_madd_epi16(__m256i(sum), _mm256_set1_epi16(1)));
+  }
+};
+
+struct VnniNibbleDot : VnniByteDot {
+  WEFT_INLINE static Ints widen(Ints sum) { return sum; }
+};
+
+using NibbleDots = TypeList<VnniNibbleDot, NibbleDot>;
 using ByteDots = TypeList<VnniByteDot, WordDot>;
 using WordDots = TypeList<VnniWordDot, WordDot>;
 using HalfDots = TypeList<FloatDot>;

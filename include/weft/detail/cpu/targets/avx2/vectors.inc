@@ -35,6 +35,25 @@ WEFT_INLINE Ints load(const T* source) {
 
 WEFT_INLINE void store(float* target, Floats values) { _mm256_storeu_ps(target, values); }
 
+WEFT_INLINE Floats load(const float* source, int count) {
+  return _mm256_maskload_ps(source, __m256i(Ints{0, 1, 2, 3, 4, 5, 6, 7} < count));
+}
+
+/// The masked store is slow on AMD's cores.
+WEFT_INLINE void store(float* target, Floats values, int count) {
+  if (count == lanes) return store(target, values);
+  __m128 rest = _mm256_castps256_ps128(values);
+  if ((count & 4) != 0) {
+    _mm_storeu_ps(target, rest);
+    rest = _mm256_extractf128_ps(values, 1);
+  }
+  if ((count & 2) != 0) {
+    _mm_storeu_si64(target + (count & 4), _mm_castps_si128(rest));
+    rest = _mm_movehl_ps(rest, rest);
+  }
+  if ((count & 1) != 0) _mm_store_ss(target + (count & 6), rest);
+}
+
 WEFT_INLINE void store(half* target, Floats values) {
   _mm_storeu_si128(reinterpret_cast<__m128i*>(target), _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
 }

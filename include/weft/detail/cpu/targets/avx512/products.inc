@@ -65,6 +65,23 @@ struct NarrowByteDot : VnniByteDot {
   }
 };
 
+struct NibbleDot {
+  WEFT_INLINE static Ints add(Ints sum, Ints nibbles, Ints inputs) {
+    const __m512i pairs = _mm512_maddubs_epi16(__m512i(nibbles), __m512i(inputs));
+    __asm__("vpaddw %0, %1, %0" : "+v"(sum) : "v"(pairs));
+    return sum;
+  }
+
+  WEFT_INLINE static Ints widen(Ints sum) {
+    return Ints(_mm512_madd_epi16(__m512i(sum), _mm512_set1_epi16(1)));
+  }
+};
+
+struct VnniNibbleDot : VnniByteDot {
+  WEFT_INLINE static Ints widen(Ints sum) { return sum; }
+};
+
+using NibbleDots = TypeList<VnniNibbleDot, NibbleDot>;
 using ByteDots = TypeList<VnniByteDot, WordDot>;
 using WordDots = TypeList<VnniWordDot, WordDot>;
 using HalfDots = TypeList<FloatDot>;

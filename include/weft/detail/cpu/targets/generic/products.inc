@@ -11,6 +11,16 @@ struct WordDot : IntegerDot<std::int16_t, std::int16_t> {
   }
 };
 
+struct NibbleDot {
+  static Ints add(Ints sum, Ints nibbles, Ints inputs) {
+    for (int shift = 0; shift < 32; shift += 8) sum += (nibbles << shift >> 24) * (inputs << shift >> 24);
+    return sum;
+  }
+
+  static Ints widen(Ints sum) { return sum; }
+};
+
+using NibbleDots = TypeList<NibbleDot>;
 using ByteDots = TypeList<WordDot>;
 using WordDots = TypeList<WordDot>;
 using HalfDots = TypeList<FloatDot>;

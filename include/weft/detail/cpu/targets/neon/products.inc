@@ -155,6 +155,28 @@ struct PairedDot {
   }
 };
 
+struct NibbleDot {
+  WEFT_INLINE static Ints add(Ints sum, Ints nibbles, Ints inputs) {
+    const int8x16_t left = vreinterpretq_s8_s32(nibbles);
+    const int8x16_t right = vreinterpretq_s8_s32(inputs);
+    const int16x8_t pairs =
+        vpaddq_s16(vmull_s8(vget_low_s8(left), vget_low_s8(right)), vmull_high_s8(left, right));
+    return vreinterpretq_s32_s16(vaddq_s16(vreinterpretq_s16_s32(sum), pairs));
+  }
+
+  WEFT_INLINE static Ints widen(Ints sum) { return vpaddlq_s16(vreinterpretq_s16_s32(sum)); }
+};
+
+struct SignedNibbleDot {
+  static constexpr Features needs = feature::neon_dot;
+
+  WEFT_INLINE static Ints add(Ints sum, Ints nibbles, Ints inputs) {
+    return SignedDot::add_lanes(sum, nibbles, inputs);
+  }
+  WEFT_INLINE static Ints widen(Ints sum) { return sum; }
+};
+
+using NibbleDots = TypeList<SignedNibbleDot, NibbleDot>;
 using ByteDots = TypeList<PairedDot, SignedDot, WordDot>;
 using WordDots = TypeList<WordDot>;
 using HalfDots = TypeList<HalfDot, FloatDot>;

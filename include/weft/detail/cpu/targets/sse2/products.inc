@@ -10,6 +10,19 @@ struct WordDot : IntegerDot<std::int16_t, std::int16_t> {
   }
 };
 
+/// The even and the odd bytes are multiplied apart, as words.
+struct NibbleDot {
+  WEFT_INLINE static Ints add(Ints sum, Ints nibbles, Ints inputs) {
+    const __m128i even = _mm_mullo_epi16(_mm_and_si128(nibbles, _mm_set1_epi16(0xff)),
+                                         _mm_srai_epi16(_mm_slli_epi16(inputs, 8), 8));
+    const __m128i odd = _mm_mullo_epi16(_mm_srli_epi16(nibbles, 8), _mm_srai_epi16(inputs, 8));
+    return _mm_add_epi16(sum, _mm_add_epi16(even, odd));
+  }
+
+  WEFT_INLINE static Ints widen(Ints sum) { return _mm_madd_epi16(sum, _mm_set1_epi16(1)); }
+};
+
+using NibbleDots = TypeList<NibbleDot>;
 using ByteDots = TypeList<WordDot>;
 using WordDots = TypeList<WordDot>;
 using HalfDots = TypeList<FloatDot>;

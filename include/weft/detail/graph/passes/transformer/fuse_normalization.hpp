@@ -198,7 +198,6 @@ class NormalizationMatch {
     }
     depends_on_rank_ = depends_on_rank_ || shape.rank() > std::max(-axis_, 1);
     const std::vector<float> values = real_values(constant_view(rewriter_.producer(value)));
-    const auto is_finite = [](float real) { return real == 0 || is_valid_scale(std::abs(real)); };
     return std::all_of(values.begin(), values.end(), is_finite) ? Result(Terms(Terms::one, values))
                                                                 : std::nullopt;
   }

@@ -1,0 +1,5 @@
+"""Products with block weights."""
+
+from codegen.family import Family
+
+FAMILY = Family("blocks")
