@@ -68,6 +68,7 @@ def compare(weft: Path, application: Application, rounds: int, folder: Path) -> 
     invoke, files = start_litert(application, folder)
     runs = max(3, round(TURN_SECONDS / min(timeit.repeat(invoke, number=1, repeat=3))))
     command = [str(weft), "bench", str(MODELS / f"{application.name}.tflite"), "--json", "--runs", str(runs)]
+    command += ["--dynamic-quantization"]  # as LiteRT does with a hybrid model
     command += ["--signature", application.signature, *(f"--input={file}" for file in files)]
     ours, theirs = [], []
     for _ in range(rounds):

@@ -52,18 +52,32 @@ def compare(runners: dict[str, Runner], case: Case, model: Path, rounds: int, sc
     errors = {name: worst_error(runners[name].outputs(scratch), wanted) for name in reports}
     if not errors["weft"] <= case.tolerance:
         sys.exit(f"weft's outputs of {case.name} are off by {errors['weft']:.2g} of the largest")
-    notes += [f"{name} is off by {error:.2g}" for name, error in errors.items() if not error <= case.tolerance]
+    notes += [
+        f"{name} is off by {error:.2g}" for name, error in errors.items() if not error <= case.tolerance
+    ]
 
     times = take_turns({name: runners[name] for name in reports}, rounds, TURN_SECONDS)
-    starts = [reports["weft"], reports[ORACLE]]
     return [
         case.name,
         f"{statistics.median(turn['weft'] for turn in times) * 1e3:.4g}",
         *(f"{ratio_to_weft(times, peer):.2f}" if peer in reports else "-" for peer in PEERS),
-        " / ".join(f"{report['first_result'] * 1e3:.0f}" for report in starts),
-        " / ".join(f"{report['memory'] / 2**20:.0f}" for report in starts),
         f"{errors['weft']:.0e}",
         "; ".join(notes),
+    ]
+
+
+def starts(commands: list[list[str]], threads: int, model: Path, scratch: Path, count: int) -> list[str]:
+    """First results and memory of new processes, in turns, since the cost of fresh memory varies widely."""
+    files = sorted(scratch.glob("input_*.npy"), key=lambda file: int(file.stem.split("_")[1]))
+
+    def start(command: list[str]) -> dict[str, Any]:
+        with Runner(command, threads) as runner:
+            return runner.open(model, files)
+
+    sides = list(zip(*([start(command) for command in commands] for _ in range(count)), strict=True))
+    return [
+        " / ".join(f"{statistics.median(report[key] for report in side) * unit:.0f}" for side in sides)
+        for key, unit in (("first_result", 1e3), ("memory", 2**-20))
     ]
 
 
@@ -73,23 +87,33 @@ def main() -> None:
     parser.add_argument("--models", required=True, type=Path, help="a folder for the models' files")
     parser.add_argument("--filter", default="", help="a regular expression for the cases' names")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
-    parser.add_argument("--peers", nargs="*", choices=PEERS[1:], default=PEERS[1:], help="beside ONNX Runtime")
+    parser.add_argument(
+        "--peers", nargs="*", choices=PEERS[1:], default=PEERS[1:], help="beside ONNX Runtime"
+    )
     parser.add_argument("--rounds", type=int, default=11)
+    parser.add_argument("--starts", type=int, default=5, help="new processes that time the first result")
     arguments = parser.parse_args()
     arguments.models.mkdir(parents=True, exist_ok=True)
     cases = [case for case in all_cases() if re.search(arguments.filter, case.name)]
-    commands = {"weft": [arguments.runner]} | {peer: peer_command(peer) for peer in [ORACLE, *arguments.peers]}
+    commands = {"weft": [arguments.runner]} | {
+        peer: peer_command(peer) for peer in [ORACLE, *arguments.peers]
+    }
     for threads in arguments.threads:
         columns = [f"{threads} thread(s)", "weft, ms", *(f"{peer} / weft" for peer in PEERS)]
-        columns += [f"First result, weft / {ORACLE}, ms", "Memory, MiB", "Error", "Notes"]
-        print(f"\n| {' | '.join(columns)} |\n|---|{'--:|' * (len(columns) - 2)}---|")
+        columns += ["Error", "Notes", f"First result, weft / {ORACLE}, ms", "Memory, MiB"]
+        print(f"\n| {' | '.join(columns)} |\n|---|{'--:|' * (len(columns) - 1)}")
         for case in cases:
             model = case.source(arguments.models)
-            # Each case gets new processes, so that its first result and its memory owe nothing to another.
-            with on_cores(threads), ExitStack() as stack:
-                scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                runners = {name: stack.enter_context(Runner(line, threads)) for name, line in commands.items()}
-                print(f"| {' | '.join(compare(runners, case, model, arguments.rounds, scratch))} |", flush=True)
+            with on_cores(threads), tempfile.TemporaryDirectory() as folder:
+                with ExitStack() as stack:
+                    runners = {
+                        name: stack.enter_context(Runner(line, threads)) for name, line in commands.items()
+                    }
+                    cells = compare(runners, case, model, arguments.rounds, Path(folder))
+                cells += starts(
+                    [commands["weft"], commands[ORACLE]], threads, model, Path(folder), arguments.starts
+                )
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,9 @@ IMAGE = (1, 3, 224, 224)
 PER_CHANNEL_OPSET = 13
 
 
-def seeded(shape: list[int], reader: onnx.NodeProto, slot: int, random: np.random.Generator) -> NDArray[np.float32]:
+def seeded(
+    shape: list[int], reader: onnx.NodeProto, slot: int, random: np.random.Generator
+) -> NDArray[np.float32]:
     """Weights that keep the activations' size about the same from layer to layer."""
     if len(shape) > 1:
         return random.normal(0, math.sqrt(1 / math.prod(shape[1:])), shape).astype(np.float32)

@@ -37,7 +37,8 @@ class Result:
 
     def row(self) -> str:
         share = self.roofline_seconds / self.seconds
-        return f"| {self.name} | {self.seconds * 1e6:.1f} | {self.ratio:.2f} | {share:.0%} | {'; '.join(self.notes)} |"
+        figures = f"{self.seconds * 1e6:.1f} | {self.ratio:.2f} | {share:.0%}"
+        return f"| {self.name} | {figures} | {'; '.join(self.notes)} |"
 
 
 def with_shapes(model: Model) -> bytes:
@@ -125,11 +126,10 @@ def report(results: list[Result], threads: int, rows: int) -> None:
     shown += [result for result in results if "THE OUTPUTS DIFFER" in result.notes and result not in shown]
     print(*(result.row() for result in shown), sep="\n")
     if ratios := [result.ratio for result in counted]:
-        print(
-            f"\nOf {len(results)} cases, {len(ratios)} take LiteRT over 20 µs. Its time over weft's has the median "
-            f"{statistics.median(ratios):.2f}; {sum(ratio >= 1 for ratio in ratios) / len(ratios):.1%} are at 1.0 "
-            f"or more, and {sum(ratio < 0.9 for ratio in ratios)} under 0.9."
-        )
+        ahead = sum(ratio >= 1 for ratio in ratios) / len(ratios)
+        print(f"\nOf {len(results)} cases, {len(ratios)} take LiteRT over 20 µs.")
+        print(f"Its time over weft's has the median {statistics.median(ratios):.2f}.")
+        print(f"{ahead:.1%} are at 1.0 or more, and {sum(ratio < 0.9 for ratio in ratios)} under 0.9.")
 
 
 def main() -> None:

@@ -111,8 +111,12 @@ def import_onnxruntime() -> Peer:
         return Model(infer=lambda: session.run(None, feed), outputs=lambda: session.run(None, feed))
 
     def empty_call() -> Callable[[], object]:
-        text = '<ir_version: 7, opset_import: ["": 13]> empty (float[1] x) => (float[1] y) { y = Identity(x) }'
-        return open_model(onnx.parser.parse_model(text).SerializeToString(), 1, [np.zeros(1, np.float32)]).infer
+        text = (
+            '<ir_version: 7, opset_import: ["": 13]> empty (float[1] x) => (float[1] y) { y = Identity(x) }'
+        )
+        return open_model(
+            onnx.parser.parse_model(text).SerializeToString(), 1, [np.zeros(1, np.float32)]
+        ).infer
 
     return Peer(open_model, empty_call)
 

@@ -113,7 +113,13 @@ INTEGER = {
     "saturate": "convert_int_sat(a)",
 } | COMPARISONS
 
-TABLES = {"arithmetic": ARITHMETIC, "exponential": EXPONENTIAL, "costly": COSTLY, "rare": RARE, "integer": INTEGER}
+TABLES = {
+    "arithmetic": ARITHMETIC,
+    "exponential": EXPONENTIAL,
+    "costly": COSTLY,
+    "rare": RARE,
+    "integer": INTEGER,
+}
 
 FAMILY = Family(
     "map",

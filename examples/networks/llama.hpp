@@ -41,7 +41,7 @@ struct LlamaConfig {
         vocabulary(file.at("vocab_size")),
         epsilon(file.at("rms_norm_eps")),
         rotary_base(file.at("rope_theta")),
-        capacity(std::min<int>(file.at("max_position_embeddings"), 2048)) {
+        capacity(std::min(file.at("max_position_embeddings").get<int>(), 2048)) {
     const bool is_plain = file.at("model_type") == "llama" && file.at("hidden_act") == "silu" &&
                           file.value("rope_scaling", nlohmann::json()).is_null() &&
                           !file.value("attention_bias", false) && !file.value("mlp_bias", false);

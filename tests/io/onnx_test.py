@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from onnx_samples import CASES, IMAGES, NO, YES, Case, ints, unary
 from onnx_replaying import Arrays, assert_agrees, replay
+from onnx_samples import CASES, IMAGES, NO, YES, Case, ints, unary
 
 
 def saved(case: Case, folder: Path) -> Path:
