@@ -265,14 +265,15 @@ def elementwise_on(x: Flow) -> Flow:
 def elementwise(kind: str) -> Flow:
     x = image(kind, channels())
     converted = Q8 if x.type is F32 else F32
-    return pick(
+    makers: list[Callable[[], Flow]] = [
         *[lambda: elementwise_on(x)] * 4,
         lambda: activate(x),
         lambda: sigmoid(x),
         lambda: x.map("TANH", out=in_unit_range(x.type, signed=True)),
         lambda: x.map(pick("RELU", "ABS", "GELU", "EXP", "ELU")),
         lambda: x.map("QUANTIZE" if x.type is F32 else "DEQUANTIZE", out=converted),
-    )()
+    ]
+    return pick(*makers)()
 
 
 @draws("copy", "f32 int8", times=2)

@@ -42,16 +42,16 @@ long resident_bytes() {
 
 class Server {
  public:
-  explicit Server(int threads) : threads_(threads) {}
+  explicit Server(int threads) : threads_(threads), cpu_(weft::CpuOptions{.threads = threads}) {}
 
   Json answer(const Json& request) {
     if (request.contains("open")) return open(request);
     if (request.contains("time")) return {{"seconds", median_time(request["time"])}};
     if (request.contains("save")) return {{"files", save_outputs(request["save"])}};
     if (request.contains("bandwidth"))
-      return {{"rate", weft::bench::copy_bandwidth(cpu_.value(), request["bandwidth"])}};
+      return {{"rate", weft::bench::copy_bandwidth(cpu_, request["bandwidth"])}};
     const auto type = request.at("peak") == "int8" ? weft::DataType::int8 : weft::DataType::float32;
-    return {{"rate", weft::bench::arithmetic_peak(cpu_.value(), type)}};
+    return {{"rate", weft::bench::arithmetic_peak(cpu_, type)}};
   }
 
  private:
@@ -63,7 +63,7 @@ class Server {
 
     const long resident = resident_bytes();
     const auto start = Clock::now();
-    const weft::Cpu& cpu = cpu_.emplace(weft::CpuOptions{.threads = threads_});
+    const weft::Cpu& cpu = cpu_ = weft::Cpu({.threads = threads_});
     const weft::CompileOptions options{.dynamic_quantization = request.value("dynamic_quantization", false)};
     const weft::Network network = weft::compile(weft::load_model(model), {weft::backend(cpu)}, options);
     weft::Execution& execution = execution_.emplace(network);
@@ -98,7 +98,7 @@ class Server {
   }
 
   int threads_;
-  std::optional<weft::Cpu> cpu_;
+  weft::Cpu cpu_;
   std::vector<weft::AnyTensor> inputs_;
   std::optional<weft::Execution> execution_;
   std::size_t outputs_ = 0;

@@ -305,7 +305,10 @@ def test_progress_shows_on_a_terminal_only() -> None:
     subprocess.run(
         [os.environ["WEFT_COMMAND"], *arguments], stdout=subprocess.DEVNULL, stderr=terminal, check=True
     )
-    assert b"Timing" in os.read(screen, 4096)
+    # A terminal passes text on in pieces, so a line marks the end.
+    os.write(terminal, b"\n")
+    with os.fdopen(screen, "rb") as shown:
+        assert b"Timing" in shown.readline()
 
 
 def test_demo_checks_the_built_in_network() -> None:

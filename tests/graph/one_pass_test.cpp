@@ -18,6 +18,18 @@ Names exact_steps(Builder& net, Value result) {
   return steps_of(compile(net.graph, {cpu_backend()}));
 }
 
+/// The rows of a profile that name this kernel.
+std::ptrdiff_t count_variant(Builder& net, std::string_view variant) {
+  Execution execution(compile(net.graph, {cpu_backend()}));
+  std::vector<AnyTensor> inputs;
+  for (const LayerId id : net.graph.layers(LayerKind::input))
+    inputs.push_back(net.random.tensor(net.graph.info({id})));
+  for (std::size_t index = 0; index < inputs.size(); ++index) execution.bind_input(index, inputs[index]);
+  const std::vector<LayerProfile> rows = execution.profile();
+  return std::count_if(rows.begin(), rows.end(),
+                       [&](const LayerProfile& row) { return row.variant == variant; });
+}
+
 TEST_CASE("elementwise layers of any real type become one chain") {
   Builder net{
       GENERATE(DataType::float32, DataType::float16, DataType::int8, DataType::uint8, DataType::int16)};
@@ -50,24 +62,12 @@ TEST_CASE("a chain from one byte to another is a table, whatever lies between") 
   flow = net.compute(QuantizeParams{}, graph.add(SinParams{}, flow));
   flow = net.compute(MulParams{}, x, net.compute(SubParams{}, net.constant({}), flow));
   CHECK(exact_steps(net, flow) == Names{"MapChain"});
-  CHECK(compile(graph, {cpu_backend()}).layers()[0].variant == "table");
-}
-
-/// The rows of a profile whose work was done in the layer before. The results must be those of single layers.
-std::ptrdiff_t count_relayed(Builder& net, Value result) {
-  exact_steps(net, result);
-  Execution execution(compile(net.graph, {cpu_backend()}));
-  std::vector<AnyTensor> inputs;
-  for (const LayerId id : net.graph.layers(LayerKind::input))
-    inputs.push_back(net.random.tensor(net.graph.info({id})));
-  for (std::size_t index = 0; index < inputs.size(); ++index) execution.bind_input(index, inputs[index]);
-  const std::vector<LayerProfile> rows = execution.profile();
-  return std::count_if(rows.begin(), rows.end(),
-                       [](const LayerProfile& row) { return row.variant == "in the layer before"; });
+  CHECK(count_variant(net, "table") == 1);
 }
 
 TEST_CASE("maps and poolings run on pieces of the product before them") {
   Builder net{GENERATE(DataType::float32, DataType::int8)};
+  const int follower = GENERATE(0, 1, 2);
   const Value x = net.input({2, 23, 31, 16});
   Value flow;
   SECTION("a 1x1 convolution") { flow = net.conv(x, 19); }
@@ -77,7 +77,7 @@ TEST_CASE("maps and poolings run on pieces of the product before them") {
   SECTION("a fully connected layer") {
     flow = net.weighted(FullyConnectedParams{.keep_dims = true}, x, {17, 16}, 17);
   }
-  switch (GENERATE(0, 1, 2)) {
+  switch (follower) {
     case 0: flow = net.compute(ActivationParams{ActivationKind::gelu}, flow); break;
     case 1:
       flow = net.compute(MulParams{}, net.input({2, 1, 31, 1}),
@@ -88,7 +88,8 @@ TEST_CASE("maps and poolings run on pieces of the product before them") {
           net.compute(Pooling2dParams{.kernel = {3, 3}, .strides = {2, 2}, .padding = Padding::same}, flow);
   }
   // A larger tensor leaves the arena room for a pooling's output.
-  CHECK(count_relayed(net, net.graph.add(TileParams{{1, 1, 1, 12}}, flow)) == 1);
+  exact_steps(net, net.graph.add(TileParams{{1, 1, 1, 12}}, flow));
+  CHECK(count_variant(net, "in the layer before") == 1);
 }
 
 TEST_CASE("convolutions write their channels into a concatenation") {

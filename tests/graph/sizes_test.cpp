@@ -173,14 +173,15 @@ TEST_CASE("a thousand lengths leave memory bounded, and each gets its own result
   for (int layer = 0; layer < 100; ++layer) flow = graph.add(AddParams{}, flow, length);
   graph.output("y", flow);
   Execution execution(compile(graph, {cpu_backend()}));
-  const int lengths = std::max(effort(1000), 100);
+  constexpr int most_plans = 256;
+  const int lengths = std::max(effort(1000), most_plans + 50);
   const Tensor<float> zeros({lengths});
   std::ptrdiff_t blocks_when_full = 0;
   for (int size = 1; size <= lengths; ++size) {
     execution.bind_input("x", TensorView<const float>(zeros.data(), {size}));
     execution.run();
     if (execution.output<float>("y")(size - 1) != static_cast<float>(100 * size)) FAIL("wrong at " << size);
-    if (size == 50) blocks_when_full = live_allocations();
+    if (size == most_plans) blocks_when_full = live_allocations();
   }
   CHECK(live_allocations() == blocks_when_full);
 

@@ -105,7 +105,7 @@ TEST_CASE("a constant that only an optimisation would compute is left to the run
   CHECK(steps_of(compile(net.graph, {cpu_backend()})) == Names{"Add"});
   const TightLimits restorer(limits().tensor_elements);
   limits().weight_bytes = 6000;
-  CHECK(steps_of(compile(net.graph, {cpu_backend()})) == Names{"Neg", "Add"});
+  CHECK(steps_of(compile(net.graph, {cpu_backend()})) == Names{"MapChain"});  // of the Neg and the Add
 }
 
 }  // namespace

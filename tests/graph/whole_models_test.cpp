@@ -68,8 +68,12 @@ TEST_CASE("float models give nearly the same results in fp16") {
   INFO(model);
   const Graph graph = load_tflite(shared_path("models") / model / "model.tflite");
   const Network halved = compile(graph, {cpu_backend()}, {.fp16 = true});
-  const Names steps = steps_of(halved);
-  CHECK(std::count(steps.begin(), steps.end(), "ConvertFp16ToFp32") >= std::ssize(halved.outputs()));
+  // A conversion keeps its name when it becomes the last link of a chain.
+  const std::vector<LayerProfile> rows = halved.layers();
+  const auto converts_back = [](const LayerProfile& row) {
+    return row.name.starts_with("ConvertFp16ToFp32");
+  };
+  CHECK(std::count_if(rows.begin(), rows.end(), converts_back) >= std::ssize(halved.outputs()));
   check_agreement(halved, compile(graph, {cpu_backend()}), 1e-2);
 }
 

@@ -57,7 +57,7 @@ def test_dynamic_quantization(case: Case, is_matmul: bool, backends: str, tmp_pa
     table = layers(path, case)
     assert table.count("gemm dynamic 8-bit") == (1 if is_matmul else 2)
     assert "BatchMatMul" not in table
-    assert not is_matmul or len(table.splitlines()) == 2
+    assert not is_matmul or len(table.splitlines()) == 3
 
 
 @pytest.mark.parametrize("kind", [quantization.QuantType.QInt8, quantization.QuantType.QUInt8])

@@ -245,6 +245,8 @@ QUANTIZED = {
         IMAGES,
         bound=STEP,
         w=(4, 4, 3, 3),
+        # Without VNNI, ONNX Runtime's sums of two products saturate unless the weights fit in seven bits.
+        ws=reals(0.04, 0.08, 0.05, 0.06),
     ),
     "qlinear_conv": quantized(
         QUANTIZE

@@ -141,9 +141,6 @@ DepthwiseRoutine choose_depthwise(Features features, const DepthwiseShape& shape
   const bool narrows = shape.sliding_size > 0 && shape.channels >= fewest_sliding && shape.stride > 1;
   if (narrows && shape.channels < 16) features = features.without(feature::avx512);
   if (narrows && shape.channels < 8) features = features.without(feature::avx2);
-  static const bool n8 = std::getenv("N8");
-  if (n8 && shape.sliding_size > 0 && shape.channels >= 8 && shape.channels < 16)
-    features = features.without(feature::avx512);
   return WEFT_FOR_TARGET(features, depthwise_routine<T>)(features, shape);
 }
 

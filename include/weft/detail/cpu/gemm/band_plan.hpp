@@ -38,7 +38,6 @@ struct BandProblem {
   GemmGeometry geometry;
   /// Of an input element as the micro-kernels read it.
   Index element_bytes = 0;
-  Index output_element_bytes = 0;
   /// The packed weights.
   Index weight_bytes = 0;
   Index panels = 0;
@@ -129,15 +128,8 @@ inline BandPlan plan_bands(const BandProblem& problem, const CacheSizes& caches)
 
   const Index budget =
       std::max(caches.working_bytes(), problem.staged_bytes(1, std::min(width, least_columns)));
-  static const Index cap = std::getenv("OB") ? std::atoi(std::getenv("OB")) : 0;
-  const Index out_pixel = problem.geometry.output_strides[3] * problem.output_element_bytes;
-  const bool streams = cap > 0 && problem.panels > 1 &&
-                       problem.weight_bytes <= (cap & 1 ? 32 << 10 : 256 << 10) &&
-                       pixels * out_pixel > caches.level2 / 2;
-  const Index most_pixels =
-      streams ? std::clamp<Index>(cap * 1024 / out_pixel / 24 * 24, 24, 384) : BandPlan::most_pixels;
-  Index most_columns =
-      std::min(most_pixels, largest_within(budget, problem.staged_bytes(1, 1), problem.staged_bytes(1, 2)));
+  Index most_columns = std::min(
+      BandPlan::most_pixels, largest_within(budget, problem.staged_bytes(1, 1), problem.staged_bytes(1, 2)));
   if (width > most_columns && most_columns > tile_multiple) most_columns -= most_columns % tile_multiple;
 
   if (height == 1) {

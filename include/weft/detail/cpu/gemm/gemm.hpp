@@ -112,11 +112,10 @@ class Gemm {
     activation_ = activation;
     if (!is_float(output.type))
       bounds_ = ByteBounds(Rounding(output, activation), output.type == DataType::int8);
-    static const Index most = std::getenv("KB") ? std::atoi(std::getenv("KB")) : 0;
-    block_steps_ = matrix().kernels().takes_addends(output.type) && most > 0 &&
-                           2 * matrix().steps() * matrix().stretches() > 3 * most
-                       ? most
-                       : 0;
+    // A deep panel would leave the first-level cache between tiles, so it is taken a block at a time.
+    constexpr Index block = 384;
+    const bool is_deep = 2 * matrix().steps() * matrix().stretches() > 3 * block;
+    block_steps_ = is_deep && matrix().kernels().takes_addends(output.type) ? block : 0;
     if (is_float(matrix().kernels().weight)) return;
     scales_.assign(round_up(matrix().columns(), max_lanes), 0);
     offsets_.assign(scales_.size(), 0);

@@ -36,6 +36,7 @@ inline void update_variable_in_place(Placement& placement, int position) {
   }
   if (reads > 1) return;
   placement.put(updated, variable);
+  placement.put(snapshot->outputs[0], variable);
   placement.skip(static_cast<int>(snapshot - steps.begin()));
   placement.skip(static_cast<int>(assignment - steps.begin()));
 }

@@ -251,7 +251,7 @@ inline void convert_fully_connected(const Node& node) {
   const FullyConnectedParams params{.activation = node.activation(activation),
                                     .keep_dims = node.option(keep_dims)};
   if (!node.is_fixed(1) || !node.is_fixed(2)) return emit_computed_product(node, params);
-  const Value blocks = node.is_constant(1) ? rows_as_blocks(node) : Value{};
+  const Value blocks = rows_as_blocks(node);
   blocks ? node.emit(params, {node.input(0), blocks, flat_bias(node, 2)}) : emit_weighted(node, params);
 }
 
