@@ -71,7 +71,10 @@ def main() -> int:
 
     sources = [file for file in args.files if file.suffix == ".cpp" and file.parts[0] != "src"]
     alone = [file for file in sources if NEEDS_OWN_UNIT.search(file.read_text(encoding="utf-8"))]
-    joined = sorted(set(args.files) - set(alone), key=lambda file: (file.suffix == ".cpp", file))
+    # Public headers come first, as in a user's program, since they include their own bodies last.
+    joined = sorted(
+        set(args.files) - set(alone), key=lambda file: (file.suffix == ".cpp", "detail" in file.parts, file)
+    )
     # The library's headers are read with every body. Tests see declarations, as they do when they are built.
     library = [file for file in joined if file.parts[0] in ("include", "src")]
     tests = [file for file in joined if file.parts[0] == "tests"]

@@ -59,7 +59,7 @@ void check_product(Graph graph) {
   const auto x = Tensor<float>::from({2, 2}, {1, 2, 3, 4});
   execution.bind_input("x", x);
   execution.run();
-  CHECK(difference(execution.output("y"), Tensor<float>::from({2, 2}, {3, 10, 9, 20})) == "");
+  CHECK(difference(execution.output("y"), Tensor<float>::from({2, 2}, {3, 10, 9, 20})).empty());
 }
 
 TEST_CASE("An ONNX model loads from bytes and from a path") {

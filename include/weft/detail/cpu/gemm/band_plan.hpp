@@ -141,7 +141,7 @@ inline BandPlan plan_bands(const BandProblem& problem, const CacheSizes& caches)
   } else if (problem.staged_bytes(2, width) <= budget) {
     const Index rows_in_budget =
         1 + largest_within(budget, problem.staged_bytes(2, width), problem.staged_bytes(3, width));
-    plan.rows = even_share(height, std::min(most_pixels / width, rows_in_budget), sharers);
+    plan.rows = even_share(height, std::min(BandPlan::most_pixels / width, rows_in_budget), sharers);
   }
 
   const Index largest_band =

@@ -27,8 +27,8 @@ struct BlockRounding {
   int stored(float steps) const {
     const float level =
         std::clamp(steps + static_cast<float>(zero_point) + half_levels, 0.F, 2 * half_levels - 1);
-    return static_cast<int>(level + 0.5F) -
-           static_cast<int>(half_levels);  // NOLINT(bugprone-incorrect-roundings)
+    const int rounded = static_cast<int>(level + 0.5F);  // NOLINT(bugprone-incorrect-roundings)
+    return rounded - static_cast<int>(half_levels);
   }
 };
 

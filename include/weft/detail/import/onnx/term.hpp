@@ -199,7 +199,7 @@ inline Term relabel(const Term& x, const Quantization& quantization = {}) {
   const TensorInfo info = x.info();
   if (info.quantization == quantization) return x;
   if (!x.is_constant()) return {x.site(), x.site().builder.relabel(x.value(), quantization, x.site().name)};
-  const Layer stored = x.layer();
+  const Layer& stored = x.layer();
   return {x.site(),
           x.site().builder.graph().constant({stored.data.get(), {info.type, info.shape, quantization}},
                                             stored.data, stored.name)};

@@ -22,7 +22,7 @@ inline Term compact_weights(const Term& weights, int output_axis) {
 
 /// Transposes a constant at once. Where only axes of one element move, it shares the elements.
 inline Term transposed_constant(const Node& node, const Term& constant, const std::vector<int>& order) {
-  const Layer source = constant.layer();
+  const Layer& source = constant.layer();
   TensorInfo info{constant.type()};
   for (const int axis : order) info.shape.push_back(constant.shape()[axis]);
   const StridedCopy copy = permuted_copy(constant.shape(), order);

@@ -1,4 +1,4 @@
-// Times models on two cores of which one is slowed by a third: `unequal_cores MODEL...`.
+// Times models on two cores of which one is slowed by a third: `cores_runner MODEL...`.
 // Two threads that shared the work ideally would take 2 / (1 + speed) times as long as they do
 // on equal cores, where `speed` is that of the slow core on the same model.
 
