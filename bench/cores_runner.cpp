@@ -18,8 +18,9 @@
 #include "weft/graph/backends/cpu.hpp"
 #include "weft/model.hpp"
 
-namespace weft::bench {
 namespace {
+
+using namespace weft;
 
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
@@ -134,17 +135,15 @@ void measure(const std::filesystem::path& file, const Cpu& pair, const Brake& ca
 }
 
 }  // namespace
-}  // namespace weft::bench
 
 int main(int argc, char** argv) try {
-  const weft::Cpu pair({.threads = 2});
-  const std::vector<pid_t> threads = weft::bench::pin_workers(pair);
-  const weft::bench::Brake caller(threads[0]);
-  const weft::bench::Brake worker(threads[1]);
+  const Cpu pair({.threads = 2});
+  const std::vector<pid_t> threads = pin_workers(pair);
+  const Brake caller(threads[0]);
+  const Brake worker(threads[1]);
   std::puts("| Model | Equal cores, ms | Slow core's speed | Loss, slow worker | Loss, slow caller |");
   std::puts("|---|--:|--:|--:|--:|");
-  for (int argument = 1; argument < argc; ++argument)
-    weft::bench::measure(argv[argument], pair, caller, worker);
+  for (int argument = 1; argument < argc; ++argument) measure(argv[argument], pair, caller, worker);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;
