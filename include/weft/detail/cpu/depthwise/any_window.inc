@@ -175,9 +175,44 @@ void sum_pixels(const DepthwiseJob& job, IndexRange pixels, Index group_pixels) 
   }
 }
 
+/// Takes one pixel at a time, for pixels so far apart that those of a tile would compete for a few sets of
+/// the cache. The channels are a multiple of a tile's.
+inline void sum_channels(const DepthwiseJob& job) {
+  constexpr int vectors = window_tile_groups;
+  for (Index pixel = job.columns.first; pixel < job.columns.last; ++pixel) {
+    for (Index channel = 0; channel < job.channels; channel += vectors * lanes) {
+      Floats sums[vectors];
+      WEFT_UNROLL
+      for (int vector = 0; vector < vectors; ++vector)
+        sums[vector] = ChannelEpilogue<float>(job, channel + vector * lanes).start();
+      const float* weights = static_cast<const float*>(job.weights) + channel;
+      for (Index row = 0; row < job.kernel_rows; ++row) {
+        const auto* const source = reinterpret_cast<const float*>(job.rows.at(row));
+        for (Index tap = 0; tap < job.across.kernel; ++tap, weights += job.padded_channels) {
+          const Index column = job.across.source(pixel, tap);
+          if (source == nullptr || column < 0 || column >= job.width) continue;
+          const float* const input = source + column * job.channels + channel;
+          WEFT_UNROLL
+          for (int vector = 0; vector < vectors; ++vector)
+            sums[vector] = fma(load(input + vector * lanes), load(weights + vector * lanes), sums[vector]);
+        }
+      }
+      float* const target = reinterpret_cast<float*>(job.output) + pixel * job.channels + channel;
+      const ChannelEpilogue<float> epilogue(job, channel);
+      WEFT_UNROLL
+      for (int vector = 0; vector < vectors; ++vector) epilogue.write(target + vector * lanes, sums[vector]);
+    }
+  }
+}
+
 /// On the job's columns of its one row.
 template <class T, class Dot>
 void depthwise_any_window(const DepthwiseJob& job) {
+  if constexpr (std::same_as<T, float>) {
+    constexpr Index competing_channels = 128;
+    const bool competes = job.channels * job.across.stride % competing_channels == 0;
+    if (competes && job.channels % (window_tile_groups * lanes) == 0) return sum_channels(job);
+  }
   const IndexRange inner{std::max(job.inner.first, job.columns.first),
                          std::min(job.inner.last, job.columns.last)};
   if (job.group_pixels == 1 || inner.size() < window_tile_groups * job.group_pixels)

@@ -38,6 +38,7 @@ struct BandProblem {
   GemmGeometry geometry;
   /// Of an input element as the micro-kernels read it.
   Index element_bytes = 0;
+  Index output_element_bytes = 0;
   /// The packed weights.
   Index weight_bytes = 0;
   Index panels = 0;
@@ -98,6 +99,9 @@ struct BandPlan {
   Index staging_bytes = 0;
 };
 
+/// A multiple of the heights of the register tiles.
+inline constexpr Index tile_multiple = 24;
+
 /// The largest count whose cost is within the budget, where costs grow evenly from those of 1 and 2.
 constexpr Index largest_within(Index budget, Index one, Index two) {
   return 1 + (budget - one) / std::max<Index>(two - one, 1);
@@ -108,9 +112,20 @@ constexpr Index even_share(Index total, Index most, Index sharers) {
   return divide_up(total, round_up(divide_up(total, most), sharers));
 }
 
+/// Each panel writes a few bytes of every pixel of a band. Where the output is too large for the cache and
+/// the weights are cheap to read again, small bands let those writes meet before they leave it.
+inline Index most_band_pixels(const BandProblem& problem, Index pixels, const CacheSizes& caches) {
+  constexpr Index band_bytes = 64 << 10;
+  const Index pixel_bytes = problem.geometry.output_strides[3] * problem.output_element_bytes;
+  const bool streams =
+      problem.panels > 1 && problem.weight_bytes <= caches.level2 / 4 && pixels * pixel_bytes > caches.level2;
+  if (!streams) return BandPlan::most_pixels;
+  return std::clamp(band_bytes / pixel_bytes / tile_multiple * tile_multiple, tile_multiple,
+                    BandPlan::most_pixels);
+}
+
 inline BandPlan plan_bands(const BandProblem& problem, const CacheSizes& caches) {
   constexpr Index least_columns = BandProblem::least_columns;
-  constexpr Index tile_multiple = 24;  // of the heights of the register tiles
   const auto [planes, height, width] = problem.geometry.count;
   const Index slices = problem.geometry.input.batch * planes;
   const Index pixels = slices * height * width;
@@ -128,8 +143,9 @@ inline BandPlan plan_bands(const BandProblem& problem, const CacheSizes& caches)
 
   const Index budget =
       std::max(caches.working_bytes(), problem.staged_bytes(1, std::min(width, least_columns)));
-  Index most_columns = std::min(
-      BandPlan::most_pixels, largest_within(budget, problem.staged_bytes(1, 1), problem.staged_bytes(1, 2)));
+  const Index most_pixels = most_band_pixels(problem, pixels, caches);
+  Index most_columns =
+      std::min(most_pixels, largest_within(budget, problem.staged_bytes(1, 1), problem.staged_bytes(1, 2)));
   if (width > most_columns && most_columns > tile_multiple) most_columns -= most_columns % tile_multiple;
 
   if (height == 1) {
@@ -141,11 +157,11 @@ inline BandPlan plan_bands(const BandProblem& problem, const CacheSizes& caches)
   } else if (problem.staged_bytes(2, width) <= budget) {
     const Index rows_in_budget =
         1 + largest_within(budget, problem.staged_bytes(2, width), problem.staged_bytes(3, width));
-    plan.rows = even_share(height, std::min(BandPlan::most_pixels / width, rows_in_budget), sharers);
+    plan.rows = even_share(height, std::min(most_pixels / width, rows_in_budget), sharers);
   }
 
   const Index largest_band =
-      problem.staged_bytes(std::min(height, BandPlan::most_pixels), std::min(width, BandPlan::most_pixels));
+      problem.staged_bytes(std::min(height, most_pixels), std::min(width, most_pixels));
   plan.staging_bytes = std::min(budget, largest_band);
   return plan;
 }

@@ -48,6 +48,7 @@ class BandedGemm {
     const Index groups = std::ssize(groups_);
     problem_ = {.geometry = geometry,
                 .element_bytes = stager_.element_bytes(),
+                .output_element_bytes = output_bytes_,
                 .weight_bytes = groups * matrix().bytes(),
                 .panels = groups * std::ssize(matrix().panels()),
                 .macs_per_pixel = groups * matrix().macs_per_patch(),

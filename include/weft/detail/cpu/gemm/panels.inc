@@ -38,7 +38,7 @@ struct TilePlaces {
       inputs[row] = next.input;
       outputs[row] = next.output;
     }
-    if (rows < Rows) inputs[Rows - 1] = inputs[rows - 1];
+    for (int row = rows; row < Rows; ++row) inputs[row] = inputs[rows - 1];
     cursor = next;
   }
 };
@@ -132,20 +132,28 @@ WEFT_INLINE auto join_halves(const PanelJob& job, const RegisterTile<Dot, Rows, 
   return tile;
 }
 
-/// Multiplies as many tiles of `Rows` patches as leave the job `kept` or more. A short tile may lack one
-/// patch.
+/// The fewest patches for which a tile is quicker than smaller ones. A single patch of floats waits for each
+/// multiply-add, and so takes as long as a short tile.
+template <class Dot>
+constexpr int fewest_patches(int rows) {
+  if (rows == short_rows) return std::same_as<typename Dot::Sum, Floats> ? 2 : 3;
+  return rows == short_rows + 2 ? rows - 1 : rows;
+}
+
+/// Multiplies as many tiles of `Rows` patches as leave the job `kept` or more. The last may lack some.
 template <class Dot, class Epilogue, int Rows, int Vectors>
 WEFT_NOINLINE void multiply_tiles(const PanelJob& job, TileCursor& cursor, Index kept = 0) {
   using Sums = RegisterTile<Dot, Rows, Vectors>;
   using Input = typename Dot::Input;
-  constexpr int fewest_rows = Rows == short_rows ? Rows - 1 : Rows;
+  constexpr int fewest_rows = fewest_patches<Dot>(Rows);
   const Index last_start = job.patches.count - kept - fewest_rows;
   const std::size_t tile_bytes =
       static_cast<std::size_t>(job.steps) / 2 * job.patches.stretches.size() * Sums::line_bytes;
   const auto upcoming_end = reinterpret_cast<std::uintptr_t>(job.upcoming.data() + job.upcoming.size());
   while (cursor.patch <= last_start) {
     const TileCursor first = cursor;
-    const int rows = fewest_rows < Rows && first.patch + Rows > job.patches.count ? fewest_rows : Rows;
+    const int rows =
+        fewest_rows < Rows ? static_cast<int>(std::min<Index>(job.patches.count - first.patch, Rows)) : Rows;
     const bool in_one_row = Rows == 1 || (rows == Rows && first.column + Rows <= job.patches.walk.width);
     Sums tile;
     TilePlaces<Rows> places;
@@ -243,9 +251,10 @@ void multiply_panel(const PanelJob& job) {
   if constexpr (rows > short_rows) {
     const Index last = rows + job.patches.count % rows;
     const Index kept = rows < 2 * short_rows && (last + 1) / 2 == short_rows ? last : 0;
-    if (job.patches.count >= rows) multiply_tiles<Dot, Epilogue, rows, Vectors>(job, cursor, kept);
+    if (job.patches.count >= fewest_patches<Dot>(rows))
+      multiply_tiles<Dot, Epilogue, rows, Vectors>(job, cursor, kept);
   }
-  if (job.patches.count - cursor.patch >= short_rows - 1)
+  if (job.patches.count - cursor.patch >= fewest_patches<Dot>(short_rows))
     multiply_tiles<Dot, Epilogue, short_rows, Vectors>(job, cursor);
   if (job.patches.count > cursor.patch) multiply_tiles<Dot, Epilogue, 1, Vectors>(job, cursor);
 }

@@ -25,7 +25,8 @@ void softmax_walks(const LineWalk* walks, int count, float beta) {
   for (int line = 0; line < count; ++line) {
     const LineWalk& walk = walks[line];
     const float* ahead = walk.source + count * walk.length;
-    sums[line] = walk.sum([=, exponent = exponent_of(line), target = walk.target](Index at, auto used) {
+    [[maybe_unused]] float* const target = walk.target;
+    sums[line] = walk.sum([=, exponent = exponent_of(line)](Index at, auto used) {
       const Floats power = exp_nonpositive(exponent(at, used));
       if constexpr (!Logarithm) store(target + at, power, used);
       // The next group arrives while this one's arithmetic runs.

@@ -107,19 +107,31 @@ void fold_across(const FoldBoxes& boxes, const FoldJob& job, float* target) {
   }
 }
 
-/// Adds some terms, `stride` apart, to the partial results of `width` neighbouring boxes.
+/// Adds some terms, `stride` apart, to the partial results of `width` neighbouring boxes. The last vector
+/// overlaps the boxes before it.
 template <Fold Kind, int Terms, class T>
 WEFT_INLINE void fold_layer(const FoldJob& job, const T* source, Index stride, Index width, Floats* partial) {
   using Steps = Folding<Kind, T>;
-  for_each_vector(width, [&](Index at, auto count) {
-    Floats folded = *partial;
-    WEFT_UNROLL
-    for (int term = 0; term < Terms; ++term) {
-      folded = Steps::combine(folded, Steps::term(job, source + term * stride + at, count));
-      prefetch_ahead(source + term * stride + at, Terms * stride * Index{sizeof(T)});
+  constexpr Index least_lead = 4096;
+  const Index lead = round_up(least_lead, Terms * stride * Index{sizeof(T)});
+  for (Index next = 0; next < width; next += lanes, ++partial) {
+    const T* const column = source + std::min(next, width - lanes);
+    if constexpr (std::integral<T> && Kind == Fold::sum) {
+      Ints sum = load(column);
+      WEFT_UNROLL
+      for (int term = 1; term < Terms; ++term) sum = sum + load(column + term * stride);
+      *partial = *partial + to_floats(sum);
+    } else {
+      Floats folded = *partial;
+      WEFT_UNROLL
+      for (int term = 0; term < Terms; ++term)
+        folded = Steps::combine(folded, Steps::term(job, column + term * stride, Full{}));
+      *partial = folded;
     }
-    *partial++ = folded;
-  });
+    if (next * sizeof(T) % cache_line != 0) continue;
+    WEFT_UNROLL
+    for (int term = 0; term < Terms; ++term) prefetch_ahead(column + term * stride, lead);
+  }
 }
 
 /// As `fold_across`, and with the same results, for wide groups of many terms. Going down whole columns would
@@ -128,7 +140,7 @@ WEFT_INLINE void fold_layer(const FoldJob& job, const T* source, Index stride, I
 template <Fold Kind, class T>
 WEFT_FLATTEN void fold_in_layers(const FoldBoxes& boxes, const FoldJob& job, float* target) {
   constexpr Index widest = 1024;
-  constexpr int layer = 4;
+  constexpr int layer = sizeof(T) == 1 ? 8 : 4;
   const Box box = boxes.box;
   const Index stride = box.strides[2];
   Floats partial[widest / lanes];
@@ -143,10 +155,9 @@ WEFT_FLATTEN void fold_in_layers(const FoldBoxes& boxes, const FoldJob& job, flo
       for (; term < box.counts[2]; ++term)
         fold_layer<Kind, 1>(job, source + term * stride, stride, width, partial);
     }
-    for (Index at = 0; at < width; at += lanes) {
-      store_first(target + first + at, Folding<Kind, T>::finish(job, box, partial[at / lanes]),
-                  static_cast<int>(std::min<Index>(width - at, lanes)));
-    }
+    for (Index at = 0; at < width; at += lanes)
+      store(target + first + std::min(at, width - lanes),
+            Folding<Kind, T>::finish(job, box, partial[at / lanes]));
   }
 }
 
@@ -178,6 +189,31 @@ WEFT_INLINE Floats fold_periods(const FoldJob& job, const Box& box, const T* cor
   return Steps::combine_all(folded);
 }
 
+/// Folds `lanes` short rows side by side, which hides the latency of each. Those past `rows` repeat the last.
+template <Fold Kind, class T>
+WEFT_INLINE void fold_short_rows(const FoldJob& job, const T* corner, Index step, int rows, Index length,
+                                 Ints (&each)[lanes]) {
+  using Steps = Folding<Kind, T>;
+  const Index whole = (length - 1) / lanes * lanes;
+  const T* starts[lanes];
+  Floats folded[lanes];
+  WEFT_UNROLL
+  for (int row = 0; row < lanes; ++row) {
+    starts[row] = corner + std::min(row, rows - 1) * step;
+    folded[row] = Steps::first_terms(job, starts[row] + whole, static_cast<int>(length - whole));
+  }
+  const T* upcoming = corner;
+  for (Index at = 0; at < whole; at += lanes) {
+    WEFT_UNROLL
+    for (int row = 0; row < lanes; ++row, upcoming += lanes) {
+      folded[row] = Steps::combine(folded[row], Steps::term(job, starts[row] + at, Full{}));
+      if (row * lanes * sizeof(T) % cache_line == 0) prefetch_ahead(upcoming, 4096);
+    }
+  }
+  WEFT_UNROLL
+  for (int row = 0; row < lanes; ++row) each[row] = as_ints(folded[row]);
+}
+
 /// Spreads each box over the lanes, for groups of one box whose innermost stretch is contiguous.
 template <Fold Kind, class T>
 void fold_along(const FoldBoxes& boxes, const FoldJob& shared_job, float* target) {
@@ -185,19 +221,22 @@ void fold_along(const FoldBoxes& boxes, const FoldJob& shared_job, float* target
   const FoldJob job = shared_job;  // a local copy stays in registers
   const Box box = boxes.box;
   const Index length = box.counts[2];
-  const bool fits_a_vector = box.size() == length && length <= lanes;
+  constexpr Index longest_short_row = 128;
+  const bool is_short = box.size() == length && length <= longest_short_row;
   const auto combine = [](auto a, auto b) { return as_ints(Steps::combine(as_floats(a), as_floats(b))); };
   for (Index first = 0; first < boxes.groups; first += lanes) {
     const auto groups = static_cast<int>(std::min<Index>(boxes.groups - first, lanes));
     Ints each[lanes];
-    for (int group = 0; group < groups; ++group) {
-      const T* const corner = static_cast<const T*>(job.input) + boxes.corner + (first + group) * boxes.step;
-      prefetch_ahead(corner);
-      each[group] = as_ints(fits_a_vector ? Steps::first_terms(job, corner, static_cast<int>(length))
-                                          : fold_periods<Kind>(job, box, corner, length,
-                                                               std::integral_constant<Index, lanes>{}));
+    const T* const corner = static_cast<const T*>(job.input) + boxes.corner + first * boxes.step;
+    if (is_short) {
+      fold_short_rows<Kind>(job, corner, boxes.step, groups, length, each);
+    } else {
+      for (int group = 0; group < groups; ++group) {
+        each[group] = as_ints(fold_periods<Kind>(job, box, corner + group * boxes.step, length,
+                                                 std::integral_constant<Index, lanes>{}));
+      }
+      for (int group = groups; group < lanes; ++group) each[group] = each[0];
     }
-    for (int group = groups; group < lanes; ++group) each[group] = each[0];
     store_first(target + first, Steps::finish(job, box, as_floats(fold_each(each, combine))), groups);
   }
 }
