@@ -40,7 +40,8 @@ const GemmKernels& compact_kernels(Features features, const TensorInfo& weights)
     if (weights.type == DataType::int8 && weights.quantization.zero_point == 0)
       return hybrid_kernels<T>(features, weights.shape.size());
   }
-  return gemm_kernels<T>(features, weights.type);
+  const GemmKernels& usual = gemm_kernels<T>(features, weights.type);
+  return usual.compact != nullptr ? *usual.compact : usual;
 }
 
 }  // namespace weft::inline v1::detail::inline WEFT_FLAGS

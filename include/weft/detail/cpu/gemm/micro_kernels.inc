@@ -37,6 +37,10 @@ inline constexpr GemmKernels narrow_kernels = describe<Dot, DotWeights<Dot>>(
     "gemm 8-bit narrow", {multiply_panel<Dot, ByteEpilogue, 1>, multiply_panel<Dot, ByteEpilogue, 2>},
     {multiply_panel<Dot, SumEpilogue, 1>});
 
+template <class Dot>
+inline constexpr GemmKernels compact_kernels_on =
+    describe<Dot, DotWeights<Dot>>("gemm 8-bit", two_widths<Dot, ByteEpilogue>, two_widths<Dot, SumEpilogue>);
+
 template <class T, class Dot>
 constexpr GemmKernels describe_kernels() {
   if constexpr (std::same_as<T, float>) {
@@ -51,6 +55,8 @@ constexpr GemmKernels describe_kernels() {
     GemmKernels kernels = describe<Dot, DotWeights<Dot>>("gemm 8-bit", all_widths<Dot, ByteEpilogue>,
                                                          two_widths<Dot, SumEpilogue>);
     if constexpr (requires { typename Dot::Narrow; }) kernels.narrow = &narrow_kernels<typename Dot::Narrow>;
+    if constexpr (requires { typename Dot::Compact; })
+      kernels.compact = &compact_kernels_on<typename Dot::Compact>;
     return kernels;
   }
 }
@@ -91,7 +97,13 @@ inline constexpr GemmKernels dynamic_kernels_on = describe_dynamic<Dot>();
 template <class T>
 const GemmKernels& DynamicMicroKernels<T>::best(Features features) {
   return *visit_best_dot(std::conditional_t<std::same_as<T, float>, ByteDots, void>{}, features,
-                         []<class Dot>(Dot) { return &dynamic_kernels_on<Dot>; });
+                         []<class Dot>(Dot) {
+                           if constexpr (requires { typename Dot::Compact; }) {
+                             return &dynamic_kernels_on<typename Dot::Compact>;
+                           } else {
+                             return &dynamic_kernels_on<Dot>;
+                           }
+                         });
 }
 
 template <class T>

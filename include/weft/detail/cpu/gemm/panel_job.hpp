@@ -104,6 +104,8 @@ struct GemmKernels {
   PanelKernels sums{};
   /// If not null, kernels for a matrix of one vector of columns or less. See `best_for`.
   const GemmKernels* narrow = nullptr;
+  /// If not null, kernels whose weights take less memory.
+  const GemmKernels* compact = nullptr;
   /// Whether the results are floats, from inputs that were quantised as they ran.
   bool dynamic = false;
 

@@ -57,6 +57,11 @@ WEFT_INLINE void add_row(Floats (&sums)[Vectors], const std::byte* addends, int 
 template <class Epilogue>
 inline constexpr bool takes_addends = std::same_as<Epilogue, FloatEpilogue<float>>;
 
+/// See `IntegerWeights`.
+template <class Dot>
+inline constexpr bool keeps_zero_point = std::integral<typename Dot::Input> &&
+                                         sizeof(typename Dot::Weight) == 1;
+
 /// Stores a whole tile at even steps.
 template <int Rows, class Epilogue, class Sum, int Vectors>
 WEFT_INLINE void finish_evenly(const PanelJob& job, Epilogue& epilogue, Sum (*sums)[Vectors],
@@ -105,7 +110,7 @@ template <class Epilogue, class Dot, int Rows, int Vectors>
 WEFT_INLINE void finish_tile(const PanelJob& job, RegisterTile<Dot, Rows, Vectors>& tile,
                              const TileCursor& first, bool even, std::span<std::byte*> outputs) {
   constexpr bool masks = lanes == max_lanes;
-  if constexpr (sizeof(typename Dot::Input) == 1) {
+  if constexpr (keeps_zero_point<Dot>) {
     if (job.patch_offsets != nullptr)
       tile.subtract(job.patch_offsets + first.patch, static_cast<int>(outputs.size()));
   }
@@ -200,7 +205,7 @@ WEFT_NOINLINE void multiply_across(PanelJob& job) {
     for (int panel = 0; panel < Panels; ++panel) {
       tiles[panel].patches[0] = reinterpret_cast<const Input*>(job.patches.walk.origin);
       tiles[panel].template start<Epilogue>(job, panel * Vectors);
-      if constexpr (sizeof(Input) == 1) {
+      if constexpr (keeps_zero_point<Dot>) {
         if (job.patch_offsets != nullptr) tiles[panel].subtract(job.patch_offsets, 1);
       }
       tiles[panel].regroup();

@@ -18,6 +18,8 @@
 // A dot may name a `Narrow` one, whose vectors hold half as many `columns` of twice the depth. Each column is
 // then summed in two neighbouring lanes, and `join` adds those of two vectors into one.
 //
+// A dot of words may name a `Compact` one, whose weights stay bytes until they are loaded.
+//
 // A dot that depthwise kernels can use has `interleave(rows)`, which puts a byte of each of three rows in
 // each lane, and `add_lanes`, which takes a different input in each lane.
 //

@@ -4,15 +4,28 @@
 /// The rows of the register tile that is 1, 2, ... vectors wide.
 inline constexpr std::array tile_rows{8, 6};
 
+struct WideningDot;
+
 /// The 8-bit instruction of AVX2 saturates, so bytes are widened to words. A tile leaves one register for the
 /// products. This is assembly because compilers would otherwise form many of those ahead, and spill the sums.
 struct WordDot : IntegerDot<std::int16_t, std::int16_t> {
+  using Compact = WideningDot;
+
   WEFT_INLINE static Ints add(Ints sum, Ints input, Ints weights) {
     Ints pairs;
     __asm__("vpmaddwd {%3, %2, %1|%1, %2, %3}\n\tvpaddd {%1, %0, %0|%0, %0, %1}"
             : "+x"(sum), "=&x"(pairs)
             : "x"(input), "x"(weights));
     return sum;
+  }
+};
+
+/// The same on weights that are bytes in memory, which halves their traffic and slows a tall tile by 4%.
+struct WideningDot : WordDot {
+  using Weight = std::int8_t;
+
+  WEFT_INLINE static Ints load_weights(const Weight* weights) {
+    return Ints(_mm256_cvtepi8_epi16(_mm_loadu_si128(reinterpret_cast<const __m128i*>(weights))));
   }
 };
 
