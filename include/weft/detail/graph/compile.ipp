@@ -31,11 +31,11 @@ class Compilation {
     schedule->graph = std::move(graph);
     Lowering::run(*schedule);
     for (const Stage& stage : schedule->stages) {
-      schedule->example_plans.push_back(
-          plan_memory(stage, example_shapes(stage), schedule->spaces.size(), options_.optimize));
+      schedule->example_plans.push_back(plan_example(*schedule, stage));
       check_arena_limit(schedule->example_plans.back().arena_bytes() + variable_bytes(*schedule));
     }
     pack_constants(*schedule, budget_);
+    replan_concatenations(*schedule);
     compile_subgraphs(*schedule, depth + 1);
     return schedule;
   }
@@ -45,6 +45,23 @@ class Compilation {
     std::uint64_t bytes = 0;
     for (const int variable : schedule.variables) bytes += schedule.slots[variable].info.bytes();
     return bytes;
+  }
+
+  MemoryPlan plan_example(const Schedule& schedule, const Stage& stage) const {
+    return plan_memory(stage, example_shapes(stage), schedule.spaces.size(), options_.optimize);
+  }
+
+  /// The arena is checked before any weight is packed, but only kernels can say whether they interleave
+  /// channels.
+  void replan_concatenations(Schedule& schedule) const {
+    const auto interleaves = [](const Step& step) {
+      return step.kernel && step.kernel->skips_placed_inputs();
+    };
+    for (std::size_t index = 0; index < schedule.stages.size(); ++index) {
+      const Stage& stage = schedule.stages[index];
+      if (std::any_of(stage.steps.begin(), stage.steps.end(), interleaves))
+        schedule.example_plans[index] = plan_example(schedule, stage);
+    }
   }
 
   void compile_subgraphs(Schedule& schedule, int depth) {

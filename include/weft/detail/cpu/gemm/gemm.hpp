@@ -110,7 +110,7 @@ class Gemm {
     wide_ = input.type == DataType::int16 && !dynamic;
     zero_point_ = zero_point;
     activation_ = activation;
-    if (!is_float(output.type))
+    if (is_8bit(output.type) || output.type == DataType::int16)
       bounds_ = ByteBounds(Rounding(output, activation), output.type == DataType::int8);
     // A deep panel would leave the first-level cache between tiles, so it is taken a block at a time.
     constexpr Index block = 384;
