@@ -32,7 +32,7 @@ NEEDS_OWN_UNIT = re.compile(r'^(#define|extern "C"|void\* operator new|template 
 def is_program(source: Path) -> bool:
     """Whether no other file needs what this one defines."""
     named_so = source.stem.endswith(("_bench", "_runner")) or source.stem.startswith("compare_")
-    return named_so or source.parent.name in ("examples", "package")
+    return named_so or source.parent.name in ("examples", "package", "platforms")
 
 
 def isolate(source: Path, work_dir: Path) -> str:

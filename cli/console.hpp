@@ -7,7 +7,11 @@
 #include <string>
 #include <string_view>
 
+#if defined(_WIN32)
+#include <io.h>
+#else
 #include <unistd.h>
+#endif
 
 #include "weft/core/file.hpp"
 #include "weft/detail/profile/columns.hpp"
@@ -18,6 +22,7 @@ using detail::fixed;
 using detail::one_line;
 using detail::text;
 using detail::TextTable;
+using detail::utf8_path;
 
 inline constexpr auto flush_right = TextTable::Align::right;
 
@@ -79,7 +84,7 @@ class Progress {
   using Clock = std::chrono::steady_clock;
   static constexpr const char* erase_line = "\r\033[K";
 
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool on_terminal_ = isatty(fileno(stderr)) != 0;
   bool drawn_ = false;
   Clock::time_point next_draw_{};
 };

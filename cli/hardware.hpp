@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -21,13 +20,12 @@ namespace weft::cli {
 
 /// Empty if neither the options nor the environment name one.
 inline std::filesystem::path cache_folder(const Options& options) {
-  const auto variable = [](const char* name) {
-    const char* const value = std::getenv(name);
-    return std::filesystem::path(value != nullptr ? value : "");
-  };
-  if (!options.cache_dir.empty()) return options.cache_dir;
-  if (!variable("XDG_CACHE_HOME").empty()) return variable("XDG_CACHE_HOME") / "weft";
-  return variable("HOME").empty() ? "" : variable("HOME") / ".cache" / "weft";
+  using detail::path_in_environment;
+  if (!options.cache_dir.empty()) return utf8_path(options.cache_dir);
+  for (const char* name : {"XDG_CACHE_HOME", "LOCALAPPDATA"}) {
+    if (!path_in_environment(name).empty()) return path_in_environment(name) / "weft";
+  }
+  return path_in_environment("HOME").empty() ? "" : path_in_environment("HOME") / ".cache" / "weft";
 }
 
 /// What `weft tune` has stored. Tuning only adds speed, so a run goes on without a damaged file.

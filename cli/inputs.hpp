@@ -43,12 +43,12 @@ inline TensorInfo sized_by(const Layer& input, const Shape& found) {
 }
 
 inline AnyTensor load_input(const std::string& path, const Layer& input, PixelRange range) {
-  const std::string bytes = detail::read_file(path, limits().file_bytes);
+  const std::string bytes = detail::read_file(utf8_path(path), limits().file_bytes);
   if (is_image(bytes)) return decode_image(bytes, path, input.outputs[0], range, input.free_axes);
   detail::require<FileError>(bytes.starts_with(detail::npy_magic) || path.ends_with(".npz"), path,
                              " is not a .npy, JPEG or PNG file");
-  return load_npy(
-      path, input.free_axes.empty() ? input.outputs[0] : sized_by(input, parse_npy(bytes, path).shape()));
+  return load_npy(utf8_path(path), input.free_axes.empty() ? input.outputs[0]
+                                                           : sized_by(input, parse_npy(bytes, path).shape()));
 }
 
 /// A tensor for each of a graph's inputs: from the files that the options name, or else seeded. The graph

@@ -17,7 +17,7 @@ namespace weft::cli {
 
 /// One name a line, for each of a model's classes. Blank lines count only where the total needs them.
 inline std::vector<std::string> load_labels(const std::string& path, std::size_t classes) {
-  const std::string file = detail::read_file(path, limits().file_bytes);
+  const std::string file = detail::read_file(detail::utf8_path(path), limits().file_bytes);
   detail::require<FileError>(file.find('\0') == std::string::npos, path,
                              " is UTF-16 or not text; save the labels as UTF-8");
   std::string_view rest = file;

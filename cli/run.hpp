@@ -32,7 +32,7 @@ inline std::string format_outputs(Execution& execution) {
 
 inline void create_folder(const std::string& path) {
   std::error_code error;
-  std::filesystem::create_directories(path, error);
+  std::filesystem::create_directories(utf8_path(path), error);
   detail::require<FileError>(!error, "cannot create the folder ", path, ": ", error.message());
 }
 
@@ -74,8 +74,7 @@ inline RunReport run_model(const Options& options) {
   {
     const Span span(SpanLayer::application, SpanPhase::results, "report the outputs");
     for (std::size_t index = 0; !options.output_dir.empty() && index < execution.outputs().size(); ++index) {
-      save_npy(std::filesystem::path(options.output_dir) / text("output_", index, ".npy"),
-               execution.output(index));
+      save_npy(utf8_path(options.output_dir) / text("output_", index, ".npy"), execution.output(index));
     }
     report.results =
         labels.empty() ? format_outputs(execution) : format_top_classes(execution.output(0), labels);
@@ -98,7 +97,7 @@ inline void run_command(const Options& options) {
   } else if (trace.dropped_span_count() > 0) {
     warn(text("the trace is full, and lacks its last ", trace.dropped_span_count(), " spans"));
   }
-  if (!options.trace.empty()) save_trace(options.trace, trace);
+  if (!options.trace.empty()) save_trace(utf8_path(options.trace), trace);
 }
 
 }  // namespace weft::cli

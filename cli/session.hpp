@@ -28,8 +28,9 @@ class Stopwatch {
 
 inline Graph load_model(const Options& options) {
   const Span span(SpanLayer::runtime, SpanPhase::preparation, "load the model");
-  Graph graph = naming_file(options.file,
-                            [&] { return weft::load_model(options.file, {.signature = options.signature}); });
+  Graph graph = naming_file(options.file, [&] {
+    return weft::load_model(utf8_path(options.file), {.signature = options.signature});
+  });
   const detail::PortIndex inputs(graph, LayerKind::input, "input");
   for (const NamedShape& shape : options.shapes)
     graph.resize_input(inputs.find(shape.input), Shape(shape.extents));

@@ -23,7 +23,7 @@ inline void print_summary(const TimingSummary& summary, const Options& options) 
 inline TimingSummary summarize_file(const std::string& path) {
   Progress progress;
   progress.show("Reading the trace");
-  return naming_file(path, [&] { return summarize(load_trace(path)); });
+  return naming_file(path, [&] { return summarize(load_trace(utf8_path(path))); });
 }
 
 inline void summary_command(const Options& options) { print_summary(summarize_file(options.file), options); }

@@ -52,7 +52,7 @@ inline std::string tune_model(const Options& options) {
   TextTable table({{"Measured"}, {text(problems, " new layer shapes, at the level ", options.level)}});
   table.add_row({"Untuned", median_with({})});
   table.add_row({"Tuned", median_with(load_tuning(file))});
-  table.add_row({"Stored in", file.string()});
+  table.add_row({"Stored in", detail::path_text(file)});
   return table.str();
 }
 

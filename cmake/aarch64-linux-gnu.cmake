@@ -10,7 +10,4 @@ endif()
 set(CMAKE_CXX_COMPILER_TARGET aarch64-linux-gnu)
 set(CMAKE_CXX_FLAGS_INIT -Wno-psabi)
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu)
-
-# xsimd is header-only, but Debian files its package under the host's architecture.
-set(xsimd_ROOT /usr/lib/${CMAKE_HOST_SYSTEM_PROCESSOR}-linux-gnu/cmake)
-set(FlatBuffers_DIR ${CMAKE_CURRENT_LIST_DIR}/cross CACHE PATH "The folder of FlatBuffers' package file")
+set(WEFT_HOST_HEADERS /usr/include CACHE PATH "The host's folder of headers")

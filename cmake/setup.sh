@@ -41,6 +41,24 @@ require_python() {
   cp "$requirements" "$installed"
 }
 
+# Puts Emscripten and Node on the path. Debian's Emscripten is too old for C++20, so this takes conda-forge's.
+require_emscripten() {
+  command -v em++ >/dev/null && return
+  if ! command -v micromamba >/dev/null; then
+    echo "weft needs Emscripten 4 on the path, or micromamba with which to install it" >&2
+    return 1
+  fi
+  local folder=$build/emscripten
+  if [[ ! -e $folder/complete ]]; then
+    micromamba create --yes --quiet --channel conda-forge --prefix "$folder" emscripten=4.0.9 >&2
+    # That package asks for a Binaryen that lacks options which it passes.
+    micromamba create --yes --quiet --channel conda-forge --prefix "$build/binaryen" binaryen=121 >&2
+    touch "$folder/complete"
+  fi
+  export EM_BINARYEN_ROOT=$build/binaryen
+  PATH=$folder/bin:$PATH
+}
+
 # Configures "$build". The options add to those of earlier calls, so all scripts share one build.
 configure() {
   cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "$@" >&2

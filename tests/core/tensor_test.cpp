@@ -22,6 +22,18 @@ TEST_CASE("a shape takes any integers, up to six of them") {
   CHECK_THROWS_WITH((Shape{2, -1}), mentions("dimension 1 is -1"));
 }
 
+TEST_CASE("a size in bytes never wraps around in a narrow address") {
+  constexpr std::uint64_t bytes = (std::uint64_t{1} << 32) + 4;
+  const TensorInfo info{DataType::float32, {bytes / 4}};
+  if constexpr (sizeof(std::size_t) < sizeof(bytes)) {
+    CHECK_THROWS_AS(AnyTensor(info), ResourceError);
+    CHECK_THROWS_AS(detail::Buffer(bytes), ResourceError);
+    CHECK_THROWS_WITH(detail::BufferLayout().add<float>(bytes / 4), mentions("past this system's limit"));
+  } else {
+    CHECK(info.bytes() == bytes);
+  }
+}
+
 TEST_CASE("a tensor starts as zeros, and its copies are deep") {
   Tensor<float> tensor({2, 3});
   CHECK(std::vector(tensor.begin(), tensor.end()) == std::vector<float>(6));

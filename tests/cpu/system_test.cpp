@@ -19,6 +19,7 @@
 #include "weft/core/file.hpp"
 #include "weft/cpu/available_threads.hpp"
 #include "weft/detail/cpu/runtime/cgroup.hpp"
+#include "weft/detail/cpu/runtime/fast_cores.hpp"
 #include "weft/detail/cpu/runtime/parallel_for.hpp"
 
 namespace weft::test::system_test {
@@ -110,6 +111,34 @@ TEST_CASE("a cgroup's quota is the least of its own and its ancestors', rounded 
   CHECK(quota(container) == detail::no_quota);
   write("cpu,cpuacct/cpu.cfs_quota_us", "200000\n");
   CHECK(quota(container) == 4);
+}
+
+TEST_CASE("workers keep to the fastest kinds of core that have room for them") {
+  using Cores = std::vector<int>;
+  const TemporaryFolder folder;
+  for (int core = 0; const int capacity : {160, 160, 160, 160, 498, 498, 1000, 1024}) {
+    const std::filesystem::path place = folder.path() / detail::text("cpu", core++);
+    std::filesystem::create_directory(place);
+    detail::write_file(place / "cpu_capacity", detail::text(capacity, '\n'));
+  }
+  const auto fast = [&](const Cores& allowed, int threads) {
+    return detail::fast_cores(folder.path(), allowed, threads);
+  };
+  const Cores all{0, 1, 2, 3, 4, 5, 6, 7};
+  CHECK(fast(all, 1) == Cores{6, 7});
+  CHECK(fast(all, 2) == Cores{6, 7});
+  CHECK(fast(all, 3) == Cores{4, 5, 6, 7});
+  CHECK(fast({0, 1, 4, 5}, 2) == Cores{4, 5});
+  CHECK(fast(all, 5).empty());
+  CHECK(fast(all, 9).empty());
+  CHECK(fast({0, 1, 2}, 2).empty());
+  CHECK(fast({0, 6, 7, 8}, 2).empty());
+
+  std::thread([] {
+    const int here = sched_getcpu();
+    detail::keep_to_cores({here});
+    CHECK((available_threads() == 1 && sched_getcpu() == here));
+  }).join();
 }
 
 /// The bytes of some memory that are in RAM, counted in whole pages.

@@ -106,9 +106,9 @@ TEST_CASE("broadcast maps pass the conformance vectors") {
   check_vectors(MinimumParams{}, "minimum");
   check_vectors(PreluParams{}, "prelu");
   for (const Vector& vector : vectors("comparison")) {
-    const auto* kind = std::find_if(comparisons.begin(), comparisons.end(),
+    const auto* kind = std::find_if(comparisons.data(), comparisons.data() + comparisons.size(),
                                     [&](auto each) { return to_string(each) == vector.word("function"); });
-    REQUIRE(kind != comparisons.end());
+    REQUIRE(kind != comparisons.data() + comparisons.size());
     check_vector(ComparisonParams{*kind}, vector);
   }
   for (const Vector& vector : vectors("batch_normalization")) {

@@ -290,8 +290,9 @@ TEST_CASE("a decaying state skips the denormals, and the caller's mode is kept")
   cell(x, state, x);
   CHECK(state.cell()(0, 0) == std::numeric_limits<float>::min());
   cell(x, state, x);
-  CHECK(state.cell()(0, 0) == 0);
   const volatile float smallest = std::numeric_limits<float>::min();
+  constexpr bool can_flush = WEFT_X86 || WEFT_NEON || WEFT_NEON32;  // elsewhere there is no such mode
+  CHECK(state.cell()(0, 0) == (can_flush ? 0 : smallest / 2));
   CHECK(smallest / 2 > 0);
 }
 

@@ -11,18 +11,28 @@ std::atomic<std::size_t> allocations{0};
 std::atomic<std::size_t> refused_allocation{0};  // counted from 1
 std::atomic<std::ptrdiff_t> live{0};
 
+#if defined(_WIN32)
+void* allocate_aligned(std::size_t bytes, std::size_t alignment) { return _aligned_malloc(bytes, alignment); }
+void free_aligned(void* memory) { _aligned_free(memory); }
+#else
+void* allocate_aligned(std::size_t bytes, std::size_t alignment) {
+  void* memory = nullptr;
+  return posix_memalign(&memory, alignment, bytes) == 0 ? memory : nullptr;
+}
+void free_aligned(void* memory) { std::free(memory); }
+#endif
+
 void* try_allocate(std::size_t bytes, std::align_val_t alignment = {}) noexcept {
   if (++allocations == refused_allocation) return nullptr;
-  void* memory = nullptr;
-  const auto wanted = static_cast<std::size_t>(alignment);
-  if (posix_memalign(&memory, std::max(wanted, alignof(std::max_align_t)), bytes) != 0) return nullptr;
-  ++live;
+  void* const memory =
+      allocate_aligned(bytes, std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t)));
+  if (memory != nullptr) ++live;
   return memory;
 }
 
 void release(void* memory) noexcept {
   if (memory != nullptr) --live;
-  std::free(memory);
+  free_aligned(memory);
 }
 
 void* or_throw(void* memory) { return memory != nullptr ? memory : throw std::bad_alloc(); }

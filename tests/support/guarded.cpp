@@ -1,7 +1,11 @@
 #include "support/guarded.hpp"
 
+#if defined(_WIN32)
+#include <windows.h>
+#else
 #include <sys/mman.h>
 #include <unistd.h>
+#endif
 
 #include <map>
 #include <mutex>
@@ -27,17 +31,41 @@ class GuardedAllocator final : public Allocator {
   std::map<void*, GuardedMemory> blocks_;
 };
 
+/// Pages that fault when they are touched, and a way to open some of them.
+#if defined(_WIN32)
+std::size_t page_bytes() { return 4096; }
+std::shared_ptr<void> reserve_pages(std::size_t bytes) {
+  return {VirtualAlloc(nullptr, bytes, MEM_RESERVE, PAGE_NOACCESS),
+          [](void* start) { VirtualFree(start, 0, MEM_RELEASE); }};
+}
+void open_pages(void* first, std::size_t bytes) { VirtualAlloc(first, bytes, MEM_COMMIT, PAGE_READWRITE); }
+#elif defined(__wasm__)
+// WebAssembly cannot protect memory, so there the guards are only slack.
+std::size_t page_bytes() { return 4096; }
+std::shared_ptr<void> reserve_pages(std::size_t bytes) {
+  return {std::aligned_alloc(page_bytes(), bytes), std::free};
+}
+void open_pages(void* /*first*/, std::size_t /*bytes*/) {}
+#else
+std::size_t page_bytes() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+std::shared_ptr<void> reserve_pages(std::size_t bytes) {
+  void* const start = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) return nullptr;
+  return {start, [bytes](void* mapping) { munmap(mapping, bytes); }};
+}
+void open_pages(void* first, std::size_t bytes) { mprotect(first, bytes, PROT_READ | PROT_WRITE); }
+#endif
+
 }  // namespace
 
 GuardedMemory::GuardedMemory(std::size_t bytes, Side guard) {
-  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t page = page_bytes();
   const std::size_t usable = detail::round_up(bytes, page);
   const std::size_t total = usable + 2 * page;
-  void* start = mmap(nullptr, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  detail::require<ResourceError>(start != MAP_FAILED, "could not map ", total, " bytes");
-  mapping_.reset(start, [total](void* mapping) { munmap(mapping, total); });
-  std::byte* first = static_cast<std::byte*>(start) + page;
-  mprotect(first, usable, PROT_READ | PROT_WRITE);
+  mapping_ = reserve_pages(total);
+  detail::require<ResourceError>(mapping_ != nullptr, "could not map ", total, " bytes");
+  std::byte* first = static_cast<std::byte*>(mapping_.get()) + page;
+  open_pages(first, usable);
   std::fill_n(first, usable, std::byte{0xff});
   data_ = guard == Side::after ? first + usable - bytes : first;
 }

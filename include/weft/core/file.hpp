@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "weft/core/error.hpp"
+#include "weft/detail/core/addressable.hpp"
 #include "weft/detail/core/file_access.hpp"
 
 namespace weft::inline v1::detail {
@@ -24,7 +25,16 @@ struct CloseFile {
 inline std::error_code last_system_error() { return {errno != 0 ? errno : EIO, std::generic_category()}; }
 
 [[noreturn]] inline void fail_to_read(const std::filesystem::path& path, const std::error_code& error) {
-  fail<FileError>("cannot read ", path.string(), ": ", error.message());
+  fail<FileError>("cannot read ", path_text(path), ": ", error.message());
+}
+
+/// Negative after a failure. It may move the file's position.
+inline std::int64_t size_of_file(std::FILE* file) {
+#if defined(_WIN32)
+  return _filelengthi64(_fileno(file));  // `ftell` counts in 32 bits there
+#else
+  return std::fseek(file, 0, SEEK_END) == 0 ? std::ftell(file) : -1;
+#endif
 }
 
 struct OpenFile {
@@ -38,14 +48,14 @@ inline OpenFile open_to_read(const std::filesystem::path& path, std::uintmax_t m
   static_cast<void>(std::filesystem::file_size(path, error));  // refuses a folder or a pipe
   if (error) fail_to_read(path, error);
   errno = 0;
-  std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.string().c_str(), "rb"));
+  std::unique_ptr<std::FILE, CloseFile> file(open_file(path, "rb"));
   // The size is that of the open file, since a writer may have put another in the path's place.
-  const long size = file && std::fseek(file.get(), 0, SEEK_END) == 0 ? std::ftell(file.get()) : -1;
+  const std::int64_t size = file ? size_of_file(file.get()) : -1;
   if (size < 0) fail_to_read(path, last_system_error());
-  require<ResourceError>(std::cmp_less_equal(size, max_bytes), path.string(), " has ", size,
+  require<ResourceError>(std::cmp_less_equal(size, max_bytes), path_text(path), " has ", size,
                          " bytes; the limit is ", max_bytes);
   std::rewind(file.get());
-  return {std::move(file), static_cast<std::size_t>(size)};
+  return {std::move(file), addressable(size)};
 }
 
 /// Reads a whole file into what `make(size)` returns.
@@ -78,7 +88,7 @@ inline std::error_code write_and_close(std::FILE* file, std::string_view bytes) 
                                                     std::string_view bytes) {
   namespace fs = std::filesystem;
   std::error_code error;
-  if (fs::is_other(path, error)) return write_and_close(std::fopen(path.string().c_str(), "wb"), bytes);
+  if (fs::is_other(path, error)) return write_and_close(open_file(path, "wb"), bytes);
   const fs::path target = fs::weakly_canonical(path, error);
   if (error) return error;
   std::random_device entropy;
@@ -93,7 +103,7 @@ inline std::error_code write_and_close(std::FILE* file, std::string_view bytes) 
 /// As `try_write_file`, with a failure raised as a `FileError`.
 inline void write_file(const std::filesystem::path& path, std::string_view bytes) {
   const std::error_code error = try_write_file(path, bytes);
-  require<FileError>(!error, "cannot write ", path.string(), ": ", error.message());
+  require<FileError>(!error, "cannot write ", path_text(path), ": ", error.message());
 }
 
 }  // namespace weft::inline v1::detail

@@ -10,6 +10,7 @@
 #include "weft/core/data_type.hpp"
 #include "weft/core/quantization.hpp"
 #include "weft/core/shape.hpp"
+#include "weft/detail/core/addressable.hpp"
 
 namespace weft::inline v1 {
 
@@ -21,7 +22,9 @@ struct TensorInfo {
 
   /// False for an optional tensor that was left out.
   bool present() const { return type != DataType::none; }
-  std::size_t bytes() const { return static_cast<std::size_t>(shape.size()) * size_of(type); }
+  std::size_t bytes() const {
+    return detail::addressable(static_cast<std::uint64_t>(shape.size()) * size_of(type));
+  }
   bool operator==(const TensorInfo&) const = default;
 };
 

@@ -17,17 +17,18 @@ enum class Isa : std::uint8_t {
   avx2,         ///< With FMA and F16C.
   avx512,       ///< F, BW, DQ and VL.
   avx512_vnni,  ///< With the 8-bit and 16-bit dot products.
-  neon,
-  neon_dot,   ///< With the 8-bit dot product.
-  neon_fp16,  ///< With products of halves too, which are summed in float (FEAT_FHM).
-  neon_i8mm,  ///< With the 8-bit matrix product too.
-  generic,    ///< Standard C++. On x86-64 and Arm, only with the macro or the option WEFT_GENERIC_TARGET.
-  avx_vnni,   ///< `avx2` with the 8-bit and 16-bit dot products.
+  neon,         ///< Also on 32-bit Arm, if the compiler's flags allow it.
+  neon_dot,     ///< With the 8-bit dot product.
+  neon_fp16,    ///< With products of halves too, which are summed in float (FEAT_FHM).
+  neon_i8mm,    ///< With the 8-bit matrix product too.
+  generic,      ///< Standard C++. On x86-64 and Arm, only with the macro or the option WEFT_GENERIC_TARGET.
+  avx_vnni,     ///< `avx2` with the 8-bit and 16-bit dot products.
+  wasm_simd,    ///< WebAssembly's vectors, if the compiler's flags allow them.
 };
 
 constexpr std::string_view to_string(Isa isa) {
-  constexpr std::array names{"sse2",     "avx2",      "avx512",    "avx512_vnni", "neon",
-                             "neon_dot", "neon_fp16", "neon_i8mm", "generic",     "avx_vnni"};
+  constexpr std::array names{"sse2",      "avx2",      "avx512",  "avx512_vnni", "neon",     "neon_dot",
+                             "neon_fp16", "neon_i8mm", "generic", "avx_vnni",    "wasm_simd"};
   return names[static_cast<std::size_t>(isa)];
 }
 

@@ -12,7 +12,12 @@ template <>
 struct CpuFunction<SignParams> {
   static auto batch(const SignParams& /*params*/, auto x) {
     using Batch = decltype(x);
-    return xsimd::select(x > Batch(0), Batch(1), xsimd::select(x < Batch(0), Batch(-1), x));
+    if constexpr (std::is_arithmetic_v<Batch>) {  // where xsimd has no batches, it has no `select` either
+      if (x > 0) return Batch(1);
+      return x < 0 ? Batch(-1) : x;
+    } else {
+      return select(x > Batch(0), Batch(1), select(x < Batch(0), Batch(-1), x));
+    }
   }
 };
 

@@ -19,7 +19,7 @@ namespace weft::inline v1::detail {
 template <auto Stub, class... Arguments>
 auto call_library(const char* name, Arguments... arguments) {
   using Result = decltype(Stub(arguments...));
-  static const auto function = reinterpret_cast<decltype(Stub)>(find_opencl_function(name));
+  static const auto function = reinterpret_cast<decltype(Stub)>(OpenCLLibrary::find(name));
   if (function != nullptr) return function(arguments...);
   if constexpr (std::is_pointer_v<Result>) {
     if (cl_int* status = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...)))
@@ -44,7 +44,13 @@ struct FunctionTypes<Return CL_API_CALL(Parameters...)> {
 
 }  // namespace weft::inline v1::detail
 
-// The functions are weak, so that a program's own definition of one wins.
+// The functions are weak, so that a program's own definition of one wins. Windows has no such definitions.
+#if defined(_WIN32)
+#define WEFT_WEAK
+#else
+#define WEFT_WEAK [[gnu::weak]]
+#endif
+
 // WEFT_LIST_N(each, name) is `each(name, 0), ... each(name, N - 1)`.
 #define WEFT_LIST_1(each, name) each(name, 0)
 #define WEFT_LIST_2(each, name) WEFT_LIST_1(each, name), each(name, 1)
@@ -54,13 +60,14 @@ struct FunctionTypes<Return CL_API_CALL(Parameters...)> {
 #define WEFT_LIST_6(each, name) WEFT_LIST_5(each, name), each(name, 5)
 #define WEFT_LIST_7(each, name) WEFT_LIST_6(each, name), each(name, 6)
 #define WEFT_LIST_9(each, name) WEFT_LIST_7(each, name), each(name, 7), each(name, 8)
+#define WEFT_LIST_10(each, name) WEFT_LIST_9(each, name), each(name, 9)
 #define WEFT_PARAMETER(name, position) \
   weft::detail::FunctionTypes<decltype(name)>::Parameter<position> argument##position
 #define WEFT_ARGUMENT(name, position) argument##position
-#define WEFT_FORWARD(name, count)                                                                \
-  extern "C" [[gnu::weak]] weft::detail::FunctionTypes<decltype(name)>::Result CL_API_CALL name( \
-      WEFT_LIST_##count(WEFT_PARAMETER, name)) {                                                 \
-    return weft::detail::call_library<name>(#name, WEFT_LIST_##count(WEFT_ARGUMENT, name));      \
+#define WEFT_FORWARD(name, count)                                                            \
+  extern "C" WEFT_WEAK weft::detail::FunctionTypes<decltype(name)>::Result CL_API_CALL name( \
+      WEFT_LIST_##count(WEFT_PARAMETER, name)) {                                             \
+    return weft::detail::call_library<name>(#name, WEFT_LIST_##count(WEFT_ARGUMENT, name));  \
   }
 
 // NOLINTBEGIN(misc-definitions-in-headers, readability-identifier-naming)
@@ -73,8 +80,10 @@ WEFT_FORWARD(clCreateProgramWithBinary, 7)
 WEFT_FORWARD(clCreateProgramWithSource, 5)
 WEFT_FORWARD(clEnqueueBarrierWithWaitList, 4)
 WEFT_FORWARD(clEnqueueCopyBuffer, 9)
+WEFT_FORWARD(clEnqueueMapBuffer, 10)
 WEFT_FORWARD(clEnqueueNDRangeKernel, 9)
 WEFT_FORWARD(clEnqueueReadBuffer, 9)
+WEFT_FORWARD(clEnqueueUnmapMemObject, 6)
 WEFT_FORWARD(clEnqueueWriteBuffer, 9)
 WEFT_FORWARD(clFinish, 1)
 WEFT_FORWARD(clFlush, 1)
@@ -109,6 +118,7 @@ WEFT_FORWARD(clWaitForEvents, 2)
 // NOLINTEND(misc-definitions-in-headers, readability-identifier-naming)
 
 #undef WEFT_FORWARD
+#undef WEFT_WEAK
 #undef WEFT_ARGUMENT
 #undef WEFT_PARAMETER
 #undef WEFT_LIST_1
@@ -119,3 +129,4 @@ WEFT_FORWARD(clWaitForEvents, 2)
 #undef WEFT_LIST_6
 #undef WEFT_LIST_7
 #undef WEFT_LIST_9
+#undef WEFT_LIST_10

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <utility>
 
 #include "weft/core/allocator.hpp"
 #include "weft/core/error.hpp"
+#include "weft/detail/core/addressable.hpp"
 #include "weft/detail/core/integer_math.hpp"
 
 namespace weft::inline v1::detail {
@@ -17,7 +19,8 @@ class Buffer {
  public:
   Buffer() = default;
 
-  explicit Buffer(std::size_t bytes, std::shared_ptr<Allocator> allocator = heap_allocator()) {
+  explicit Buffer(std::uint64_t wanted, std::shared_ptr<Allocator> allocator = heap_allocator()) {
+    const std::size_t bytes = addressable(wanted);
     if (bytes == 0) return;
     auto* memory = static_cast<std::byte*>(allocator->allocate(bytes, cache_line));
     require<ResourceError>(memory != nullptr, "could not allocate ", bytes, " bytes");
@@ -33,7 +36,7 @@ class Buffer {
   }
 
   /// Makes room for `bytes`, and discards the content if that takes new memory. Never shrinks.
-  void reserve(std::size_t bytes, const std::shared_ptr<Allocator>& allocator) {
+  void reserve(std::uint64_t bytes, const std::shared_ptr<Allocator>& allocator) {
     if (bytes > size()) *this = Buffer(bytes, allocator);
   }
 
@@ -62,7 +65,7 @@ class BufferLayout {
   template <class T = std::byte>
   Slot<T> add(Index count) {
     const Slot<T> slot{bytes_};
-    bytes_ += round_up(static_cast<std::size_t>(count) * sizeof(T), cache_line);
+    bytes_ = addressable(bytes_ + round_up(static_cast<std::uint64_t>(count) * sizeof(T), cache_line));
     return slot;
   }
 

@@ -16,6 +16,7 @@
 /// value.
 #define WEFT_OPAQUE(variable) __asm__("" : "+r"(variable))
 #else
+#define WEFT_PRAGMA(text)
 #define WEFT_INLINE inline
 #define WEFT_NOINLINE
 #define WEFT_FLATTEN
@@ -23,6 +24,20 @@
 #define WEFT_UNROLL
 #define WEFT_PREFETCH(address)
 #define WEFT_OPAQUE(variable)
+#endif
+
+/// Whether the system has owners of files, mappings, `fork` and `dlopen`. WebAssembly only imitates them.
+#if (defined(__unix__) || defined(__APPLE__)) && !defined(__wasm__)
+#define WEFT_POSIX 1
+#else
+#define WEFT_POSIX 0
+#endif
+
+/// The standard library of WASI has neither threads nor mutexes, unless it was built for them.
+#if defined(__wasi__) && !defined(_REENTRANT)
+#define WEFT_THREADS 0
+#else
+#define WEFT_THREADS 1
 #endif
 
 #if defined(__cpp_exceptions)

@@ -7,16 +7,24 @@
 #include <filesystem>
 #include <system_error>
 
-#if __has_include(<sys/file.h>)
+#include "weft/detail/core/compiler.hpp"
+#include "weft/detail/core/paths.hpp"
+#include "weft/detail/core/windows.hpp"
+
+#if WEFT_POSIX
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#elif defined(_WIN32)
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
 #endif
 
 namespace weft::inline v1::detail {
 
-#if __has_include(<sys/file.h>)
+#if WEFT_POSIX
 
 /// Makes and opens a file that will take the place of `old`. If that exists, the new one gets its mode and,
 /// as far as this process may give them, its owner and group. Until then no one else can open it.
@@ -66,10 +74,44 @@ class UpdateLock {
   int folder_ = -1;
 };
 
+#elif defined(_WIN32)
+
+/// A new file takes its permissions from its folder.
+inline std::FILE* create_successor(const std::filesystem::path& path, const std::filesystem::path& /*old*/) {
+  const int descriptor =
+      _wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY | _O_NOINHERIT, _S_IREAD | _S_IWRITE);
+  if (descriptor < 0) return nullptr;
+  std::FILE* const file = _fdopen(descriptor, "wb");
+  if (file == nullptr) _close(descriptor);
+  return file;
+}
+
+/// A folder cannot be locked here, so all files share one mutex, which ends with the process that holds it.
+class UpdateLock {
+ public:
+  explicit UpdateLock(const std::filesystem::path& /*file*/)
+      : mutex_(windows::CreateMutexW(nullptr, 0, L"weft-update-lock")) {
+    constexpr windows::Dword forever = 0xffffffff;
+    if (mutex_ != nullptr) windows::WaitForSingleObject(mutex_, forever);
+  }
+
+  ~UpdateLock() {
+    if (mutex_ == nullptr) return;
+    windows::ReleaseMutex(mutex_);
+    windows::CloseHandle(mutex_);
+  }
+
+  UpdateLock(const UpdateLock&) = delete;
+  UpdateLock& operator=(const UpdateLock&) = delete;
+
+ private:
+  void* mutex_;
+};
+
 #else
 
 inline std::FILE* create_successor(const std::filesystem::path& path, const std::filesystem::path& /*old*/) {
-  return std::fopen(path.string().c_str(), "wbx");
+  return open_file(path, "wbx");
 }
 
 struct UpdateLock {

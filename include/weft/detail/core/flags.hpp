@@ -40,6 +40,8 @@
 #define WEFT_VECTOR_FLAGS dot
 #elif defined(__ARM_FEATURE_QRDMX)
 #define WEFT_VECTOR_FLAGS rdm
+#elif (defined(__arm__) && defined(__ARM_NEON)) || defined(__wasm_simd128__)
+#define WEFT_VECTOR_FLAGS simd
 #else
 #define WEFT_VECTOR_FLAGS base
 #endif

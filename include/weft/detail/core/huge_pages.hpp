@@ -9,6 +9,7 @@
 #include "weft/core/allocator.hpp"
 #include "weft/detail/core/buffer.hpp"
 #include "weft/detail/core/integer_math.hpp"
+#include "weft/detail/core/mutex.hpp"
 #include "weft/detail/core/pages.hpp"
 
 namespace weft::inline v1::detail {
@@ -120,7 +121,7 @@ class HugePageAllocator final : public Allocator {
   }
 
   HeapAllocator heap_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::size_t in_use_ = 0;
   std::vector<Region> slabs_;
   std::vector<Region> gaps_;

@@ -1,11 +1,16 @@
 #pragma once
 
-#include <sys/mman.h>
-#include <unistd.h>
 #include <cstddef>
 #include <mutex>
 #include <span>
 #include <vector>
+
+#include "weft/detail/core/mutex.hpp"
+
+#if WEFT_POSIX
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
 
 namespace weft::inline v1::detail {
 
@@ -19,21 +24,22 @@ class MappedPages {
   }
 
   void add(std::span<const std::byte> file) {
-    const std::scoped_lock lock(mutex_);
+    const std::lock_guard lock(mutex_);
     files_.push_back(file);
   }
 
   void remove(std::span<const std::byte> file) {
-    const std::scoped_lock lock(mutex_);
+    const std::lock_guard lock(mutex_);
     std::erase_if(files_, [&](std::span<const std::byte> known) { return known.data() == file.data(); });
   }
 
   /// Gives back the whole pages among these bytes, if they lie in such a file.
-  void release(const void* data, std::size_t bytes) {
+  void release([[maybe_unused]] const void* data, [[maybe_unused]] std::size_t bytes) {
+#if WEFT_POSIX
     constexpr std::size_t worth_a_call = 1 << 16;
     if (bytes < worth_a_call) return;
     const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    const std::scoped_lock lock(mutex_);
+    const std::lock_guard lock(mutex_);
     for (const std::span<const std::byte> file : files_) {
       const std::size_t offset =
           reinterpret_cast<std::uintptr_t>(data) - reinterpret_cast<std::uintptr_t>(file.data());
@@ -42,10 +48,11 @@ class MappedPages {
       const std::size_t last = (offset + bytes) / page * page;
       if (first < last) madvise(const_cast<std::byte*>(file.data()) + first, last - first, MADV_DONTNEED);
     }
+#endif
   }
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<std::span<const std::byte>> files_;
 };
 

@@ -77,18 +77,19 @@ WEFT_BODY AnyTensor parse_npy(std::string_view bytes, std::string_view source) {
 }
 
 WEFT_BODY AnyTensor load_npy(const std::filesystem::path& path) {
-  return parse_npy(detail::read_file(path, limits().file_bytes), path.string());
+  return parse_npy(detail::read_file(path, limits().file_bytes), detail::path_text(path));
 }
 
 WEFT_BODY AnyTensor load_npy(const std::filesystem::path& path, const TensorInfo& expected) {
   AnyTensor tensor = load_npy(path);
   const TensorInfo found = tensor.info();
   if (found.type == DataType::int64 && expected.type == DataType::int32) {
-    tensor = detail::narrow_to_int32(tensor, path.string());
+    tensor = detail::narrow_to_int32(tensor, detail::path_text(path));
   }
   const bool fits = found.shape == expected.shape || detail::lacks_only_batch(found.shape, expected.shape);
-  detail::require(fits, path.string(), " has the shape ", found.shape, ", expected ", expected.shape);
-  detail::require(tensor.type() == expected.type, path.string(), " holds ",
+  detail::require(fits, detail::path_text(path), " has the shape ", found.shape, ", expected ",
+                  expected.shape);
+  detail::require(tensor.type() == expected.type, detail::path_text(path), " holds ",
                   found.type == DataType::float32 ? "floating-point numbers" : to_string(found.type),
                   ", expected ", expected.type,
                   expected.quantization.is_quantized() ? " with " + to_string(expected.quantization) : "");

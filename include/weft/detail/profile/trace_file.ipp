@@ -29,7 +29,7 @@ WEFT_BODY Trace load_trace(const std::filesystem::path& path) {
   input.peek();  // A folder opens, and fails only when it is read.
   if (!input) {
     const std::string reason = detail::last_system_error().message();
-    detail::fail<FileError>("cannot read ", path.string(), ": ", reason);
+    detail::fail<FileError>("cannot read ", detail::path_text(path), ": ", reason);
   }
   return read_trace(input);
 }

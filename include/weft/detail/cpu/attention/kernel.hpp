@@ -37,7 +37,7 @@ class AttentionKernel {
         has_few_queries_ ? WEFT_FOR_TARGET(features, attend_few) : WEFT_FOR_TARGET(features, attend_many);
   }
 
-  std::size_t scratch_bytes() const { return scratch_.bytes * workers_of(cpu_); }
+  std::size_t scratch_bytes() const { return addressable(scratch_.bytes * Index{workers_of(cpu_)}); }
   std::string_view variant() const { return has_few_queries_ ? "few queries" : "many queries"; }
 
   void run(const Call<Cpu>& call) const {

@@ -63,7 +63,9 @@ class Bottleneck {
     lay_out_scratch();
   }
 
-  std::size_t scratch_bytes() const { return shared_bytes_ + worker_bytes_ * workers_of(cpu_); }
+  std::size_t scratch_bytes() const {
+    return addressable(shared_bytes_ + worker_bytes_ * Index{workers_of(cpu_)});
+  }
   static std::string_view variant() { return "fused rows"; }
 
   void run(const Call<Cpu>& call) const {
@@ -122,7 +124,7 @@ class Bottleneck {
     filtered_ = worker.add(bands_.band_rows * wide_row_bytes(conv_.output));
     ring_ = worker.add(bands_.uses_ring ? expanded_bytes : 0);
     worker_bytes_ = worker.bytes();
-    shared_bytes_ = bands_.uses_ring ? 0 : round_up<std::size_t>(expanded_bytes, cache_line);
+    shared_bytes_ = bands_.uses_ring ? 0 : round_up(addressable(expanded_bytes), cache_line);
   }
 
   void expand_into_ring(const std::byte* image, IndexRange rows, std::byte* scratch) const {

@@ -55,7 +55,8 @@ class DepthwiseKernel {
   std::size_t scratch_bytes() const {
     if (params_.depth_multiplier == 1) return 0;
     const Index rows = by_columns_ ? conv_.input.batch * conv_.input.height() : workers_of(cpu_) * ring_rows_;
-    return within_limits({rows, conv_.input.width(), conv_.output.channels}).size() * element_bytes_;
+    return addressable(within_limits({rows, conv_.input.width(), conv_.output.channels}).size() *
+                       element_bytes_);
   }
 
   std::string_view variant() const { return rows_.name(); }

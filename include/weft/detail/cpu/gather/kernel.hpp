@@ -35,7 +35,7 @@ class GatherKernel {
         for_stretch_length(slice_bytes_, []<class Stretch>(Stretch) -> Copy { return copy_slices<Stretch>; });
   }
 
-  std::size_t scratch_bytes() const { return model_.batches * model_.picks * sizeof(Index); }
+  std::size_t scratch_bytes() const { return addressable(model_.batches * model_.picks * sizeof(Index)); }
 
   void run(const Call<Cpu>& call) const {
     Index* positions = BufferLayout::Slot<Index>{}.in(call.scratch);

@@ -39,7 +39,7 @@ class BlockProductKernel {
     band_rows_ = std::min(divide_up<Index>(rows_, kernels_.group_rows), most_groups) * kernels_.group_rows;
   }
 
-  std::size_t scratch_bytes() const { return band_rows_ / kernels_.group_rows * group_bytes(); }
+  std::size_t scratch_bytes() const { return addressable(band_rows_ / kernels_.group_rows * group_bytes()); }
   std::string_view variant() const { return kernels_.name; }
 
   void run(const Call<Cpu>& call) const {

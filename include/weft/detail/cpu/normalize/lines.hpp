@@ -47,7 +47,7 @@ class LineRunner {
   }
 
   std::size_t scratch_bytes() const {
-    return converter_.is_float32() ? 0 : buffer_floats_ * workers_of(cpu_) * sizeof(float);
+    return converter_.is_float32() ? 0 : addressable(buffer_floats_ * workers_of(cpu_) * sizeof(float));
   }
 
   void run(const Call<Cpu>& call, Transform transform) const {

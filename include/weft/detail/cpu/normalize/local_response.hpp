@@ -39,7 +39,9 @@ class LocalResponseKernel {
     converter_.coding = RealCoding::of(inputs[0], outputs[0]);
   }
 
-  std::size_t scratch_bytes() const { return plane_start(params_.axes.size() + 1) * sizeof(float); }
+  std::size_t scratch_bytes() const {
+    return addressable(plane_start(params_.axes.size() + 1) * sizeof(float));
+  }
 
   void run(const Call<Cpu>& call) const {
     float* scratch = reinterpret_cast<float*>(call.scratch);
@@ -65,8 +67,8 @@ class LocalResponseKernel {
  private:
   static constexpr Index grain = 1 << 13;
 
-  std::size_t plane_start(std::size_t plane) const {
-    return max_lanes + plane * round_up<std::size_t>(shape_.size() + max_lanes, max_lanes);
+  std::uint64_t plane_start(std::size_t plane) const {
+    return max_lanes + plane * round_up<std::uint64_t>(shape_.size() + max_lanes, max_lanes);
   }
 
   template <class Body>

@@ -9,6 +9,7 @@
 
 #include "weft/detail/core/buffer.hpp"
 #include "weft/detail/core/integer_math.hpp"
+#include "weft/detail/core/mutex.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -110,7 +111,7 @@ class Balance {
 /// One caller at a time has the balance, so the borders stand still during its job.
 struct SharedBalance {
   Balance balance;
-  std::mutex owner{};
+  Mutex owner{};
 };
 
 }  // namespace weft::inline v1::detail

@@ -4,29 +4,17 @@
 // folder, and the quotas of the folders above it apply to it too.
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
 #include <cstdlib>
 #include <limits>
 #include <string>
 #include <string_view>
 
 #include "weft/detail/core/integer_math.hpp"
+#include "weft/detail/cpu/runtime/kernel_file.hpp"
 
 namespace weft::inline v1::detail {
 
 inline constexpr Index no_quota = std::numeric_limits<Index>::max();
-
-/// A short file of the kernel's, whose size is not known until it is read. A missing one is empty.
-inline std::string read_kernel_file(const std::string& path) {
-  std::FILE* const file = std::fopen(path.c_str(), "r");
-  if (file == nullptr) return {};
-  std::string content;
-  std::array<char, 256> piece{};
-  while (std::fgets(piece.data(), piece.size(), file) != nullptr) content += piece.data();
-  std::fclose(file);
-  return content;
-}
 
 /// One group's own quota in cores, rounded up. Version 2 of cgroups keeps the quota and the period in one
 /// file, and version 1 in two. They write no quota as "max" and as -1.

@@ -8,7 +8,10 @@
 #include "weft/cpu/context.hpp"
 #include "weft/detail/core/huge_pages.hpp"
 #include "weft/detail/cpu/runtime/balance.hpp"
+
+#if WEFT_THREADS
 #include "weft/detail/cpu/runtime/fork_join_pool.hpp"
+#endif
 
 namespace weft::inline v1 {
 
@@ -24,7 +27,7 @@ WEFT_BODY void Team::share(Index count, Index grain, Body body) const {
   const Index ranges_per_worker = std::min(count / grain / workers, most_ranges_per_worker);
   const Index ranges = ranges_per_worker > 0 ? ranges_per_worker * workers : count / grain;
 
-  std::unique_lock<std::mutex> owner;
+  std::unique_lock<Mutex> owner;
   if (balance != nullptr && ranges_per_worker > 0 && count > workers)
     owner = std::unique_lock(balance->owner, std::try_to_lock);
   Balance* const borders = owner ? &balance->balance : nullptr;
@@ -49,6 +52,8 @@ WEFT_BODY void Team::share(Index count, Index grain, Body body) const {
   if (is_timed) borders->learn();
 }
 
+#if WEFT_THREADS
+
 /// Threads beyond the cores could only take turns, and a layer that is cut up for them repeats more work at
 /// the cuts. So kernels then get a smaller pool, and the one that users see sleeps until they call it.
 struct OwnPools {
@@ -65,6 +70,8 @@ struct OwnPools {
   SharedBalance balance;
 };
 
+#endif
+
 }  // namespace detail
 
 WEFT_COLD WEFT_BODY Cpu::Cpu(const CpuOptions& options)
@@ -79,9 +86,13 @@ WEFT_COLD WEFT_BODY Cpu::Cpu(const CpuOptions& options)
   detail::require(options.spin_time.count() >= 0, "Cpu: spin_time is ", options.spin_time.count(),
                   " microseconds, expected at least 0");
   if (threads_ == 1 || pool_) return;
+#if WEFT_THREADS
   const auto pools = std::make_shared<detail::OwnPools>(threads_, options.spin_time);
   pool_ = {pools, &pools->whole};
   team_ = pools->team;
+#else
+  detail::fail<Unsupported>("Cpu: threads is ", threads_, ", expected 1 on a system without threads");
+#endif
 }
 
 }  // namespace weft::inline v1

@@ -12,6 +12,8 @@
 #if defined(__linux__)
 #include <sys/auxv.h>
 #include <unistd.h>
+#elif defined(__APPLE__)
+#include <sys/sysctl.h>
 #endif
 
 namespace weft::inline v1::detail {
@@ -19,6 +21,15 @@ namespace weft::inline v1::detail {
 constexpr bool has_all(std::uint64_t bits, std::uint64_t wanted) { return (bits & wanted) == wanted; }
 
 constexpr Features feature_if(bool present, Features features) { return present ? features : feature::none; }
+
+#if defined(__APPLE__)
+/// The kernel's value of 32 or 64 bits with this name, or 0 if it has none.
+inline std::int64_t system_value(const char* name) {
+  std::int64_t value = 0;
+  std::size_t size = sizeof value;
+  return sysctlbyname(name, &value, &size, nullptr, 0) == 0 ? value : 0;
+}
+#endif
 
 #if WEFT_X86
 
@@ -35,6 +46,10 @@ inline Features detect_features() {
   constexpr unsigned zmm_state = 0xe6;
   unsigned saved = 0;
   __asm__ volatile("xgetbv" : "=a"(saved), "=d"(edx) : "c"(0));
+#if defined(__APPLE__)
+  if (system_value("hw.optional.avx512f") != 0)
+    saved |= zmm_state;  // it starts to save them at their first use
+#endif
 
   if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) == 0) return feature::sse2;
   const bool avx2 = has_all(saved, ymm_state) && has_all(ebx, bit_AVX2 | bit_BMI2);
@@ -60,11 +75,20 @@ inline Features detect_features() {
          feature_if(has_all(getauxval(AT_HWCAP2), matrix_product), feature::neon_i8mm);
 }
 
+#elif WEFT_NEON && defined(__APPLE__)
+
+inline Features detect_features() {
+  return feature::neon | feature_if(system_value("hw.optional.arm.FEAT_DotProd") != 0, feature::neon_dot) |
+         feature_if(system_value("hw.optional.arm.FEAT_FHM") != 0, feature::neon_fhm) |
+         feature_if(system_value("hw.optional.arm.FEAT_I8MM") != 0, feature::neon_i8mm);
+}
+
 #else
 
 /// With no way to ask, the compiler's flags say.
 inline Features detect_features() {
-  Features features = feature_if(WEFT_NEON, feature::neon);
+  Features features =
+      feature_if(WEFT_NEON || WEFT_NEON32, feature::neon) | feature_if(WEFT_WASM, feature::wasm_simd);
 #if defined(__ARM_FEATURE_DOTPROD)
   features = features | feature::neon_dot;
 #endif
@@ -81,7 +105,10 @@ inline Features detect_features() {
 
 inline CacheSizes detect_caches() {
   CacheSizes caches;
-#if defined(_SC_LEVEL2_CACHE_SIZE)
+#if defined(__APPLE__)
+  if (const std::int64_t bytes = system_value("hw.l1dcachesize"); bytes > 0) caches.level1 = bytes;
+  if (const std::int64_t bytes = system_value("hw.l2cachesize"); bytes > 0) caches.level2 = bytes;
+#elif defined(_SC_LEVEL2_CACHE_SIZE)
   if (const long bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0) caches.level1 = bytes;
   if (const long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE); bytes > 0) caches.level2 = bytes;
 #endif

@@ -19,7 +19,20 @@
 #define WEFT_NEON 0
 #endif
 
-#if defined(WEFT_GENERIC_TARGET) || !(WEFT_X86 || WEFT_NEON)
+// These two cannot be asked for at run time, so the compiler's flags decide: `-mfpu=neon` and `-msimd128`.
+#if defined(__arm__) && defined(__ARM_NEON) && defined(__GNUC__)
+#define WEFT_NEON32 1
+#else
+#define WEFT_NEON32 0
+#endif
+
+#if defined(__wasm_simd128__)
+#define WEFT_WASM 1
+#else
+#define WEFT_WASM 0
+#endif
+
+#if defined(WEFT_GENERIC_TARGET) || !(WEFT_X86 || WEFT_NEON || WEFT_NEON32 || WEFT_WASM)
 #define WEFT_GENERIC 1
 #else
 #define WEFT_GENERIC 0
@@ -53,6 +66,7 @@ inline constexpr Features neon_fhm{1 << 6};
 inline constexpr Features neon_i8mm{1 << 7};
 /// The dot products of `avx512_vnni` on 256 bits, in another encoding. Neither implies the other.
 inline constexpr Features avx_vnni{1 << 8};
+inline constexpr Features wasm_simd{1 << 9};
 }  // namespace feature
 
 /// A build that looks for races defines WEFT_SHARE_ALL_WORK, so that threads meet in the smallest problems.

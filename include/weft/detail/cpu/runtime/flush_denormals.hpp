@@ -42,6 +42,17 @@ class FlushDenormals {
   }
 
   static void set_mode(Mode mode) { asm volatile("msr fpcr, %0" : : "r"(mode) : "memory"); }
+#elif WEFT_NEON32
+  using Mode = std::uint32_t;
+  static constexpr Mode flush_bits = 1 << 24;  // FZ of FPSCR, which only the scalar unit heeds
+
+  static Mode mode() {
+    Mode mode = 0;
+    asm volatile("vmrs %0, fpscr" : "=r"(mode));
+    return mode;
+  }
+
+  static void set_mode(Mode mode) { asm volatile("vmsr fpscr, %0" : : "r"(mode) : "memory"); }
 #else
   using Mode = unsigned;
   static constexpr Mode flush_bits = 0;  // standard C++ has no such mode

@@ -16,6 +16,7 @@
 
 #include "weft/cpu/thread_pool.hpp"
 #include "weft/detail/core/buffer.hpp"
+#include "weft/detail/cpu/runtime/fast_cores.hpp"
 #include "weft/detail/cpu/runtime/system_threads.hpp"
 
 namespace weft::inline v1::detail {
@@ -31,7 +32,7 @@ namespace weft::inline v1::detail {
 class ForkJoinPool final : public ThreadPool {
  public:
   WEFT_COLD ForkJoinPool(int size, std::chrono::microseconds spin_time)
-      : spin_time_(spin_time), shares_(size) {
+      : spin_time_(spin_time), cores_(fast_cores(size)), shares_(size) {
     for (int worker = 1; worker < size; ++worker) crew_.start(worker);
   }
 
@@ -166,6 +167,7 @@ class ForkJoinPool final : public ThreadPool {
   }
 
   void serve(int worker) {
+    keep_to_cores(cores_);
     for (std::uint64_t state = await_job_after(0); (state & stopping) == 0;
          state = await_job_after(state / next_job)) {
       while ((state & open) != 0 && !state_.compare_exchange_weak(state, state + 1)) {
@@ -198,6 +200,8 @@ class ForkJoinPool final : public ThreadPool {
   }
 
   std::chrono::microseconds spin_time_;
+  /// Those for the workers, or none where any will do. The caller's thread is the user's, and is left alone.
+  std::vector<int> cores_;
   unsigned fork_depth_ = fork_depth();
   std::vector<Share> shares_;
   alignas(cache_line) std::atomic<std::uint64_t> state_{0};

@@ -20,6 +20,7 @@ constexpr Features features_of(Isa isa) {
     case Isa::neon_dot: return features_of(Isa::neon) | feature::neon_dot;
     case Isa::neon_fp16: return features_of(Isa::neon_dot) | feature::neon_fhm;
     case Isa::neon_i8mm: return features_of(Isa::neon_fp16) | feature::neon_i8mm;
+    case Isa::wasm_simd: return feature::wasm_simd;
     default: return feature::none;
   }
 }
@@ -38,6 +39,10 @@ inline constexpr std::array built_isas {
       Isa::sse2, Isa::avx2, Isa::avx_vnni, Isa::avx512, Isa::avx512_vnni,
 #elif WEFT_NEON
   Isa::neon, Isa::neon_dot, Isa::neon_fp16, Isa::neon_i8mm,
+#elif WEFT_NEON32
+  Isa::neon,
+#elif WEFT_WASM
+  Isa::wasm_simd,
 #endif
 };
 

@@ -6,9 +6,10 @@
 #include <atomic>
 #include <thread>
 
+#include "weft/detail/core/compiler.hpp"
 #include "weft/detail/cpu/runtime/features.hpp"
 
-#if __has_include(<pthread.h>)
+#if WEFT_POSIX || defined(__EMSCRIPTEN__)
 #include <pthread.h>
 #include <sched.h>
 #endif
@@ -20,23 +21,27 @@ namespace weft::inline v1::detail {
 inline void spin_pause() {
 #if WEFT_X86
   __builtin_ia32_pause();
-#elif WEFT_NEON
+#elif WEFT_NEON || WEFT_NEON32
   __asm__ volatile("isb");
 #endif
 }
 
 /// The cores on which this thread may run, as may the threads that it starts.
 inline int allowed_cores() {
-#if defined(CPU_COUNT)
+#if defined(__linux__)
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
 #endif
+#if WEFT_THREADS
   return std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
+#else
+  return 1;
+#endif
 }
 
 using ThreadBody = void* (*)(void*);
 
-#if __has_include(<pthread.h>)
+#if WEFT_POSIX || defined(__EMSCRIPTEN__)
 
 /// A thread that reports a failure to start as a value. `std::thread` throws, which in a program without
 /// exceptions ends the process before the error handler hears of it.
@@ -57,7 +62,7 @@ inline unsigned fork_depth() {
   return depth.load(std::memory_order_relaxed);
 }
 
-#else
+#elif WEFT_THREADS
 
 class SystemThread {
  public:

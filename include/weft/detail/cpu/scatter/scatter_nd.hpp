@@ -27,7 +27,7 @@ class ScatterNdKernel {
     slice_ = outputs[0].shape.size(table_.rank(), outputs[0].shape.rank());
   }
 
-  std::size_t scratch_bytes() const { return picks_ * sizeof(Index); }
+  std::size_t scratch_bytes() const { return addressable(picks_ * sizeof(Index)); }
 
   void run(const Call<Cpu>& call) const {
     Index* const targets = BufferLayout::Slot<Index>{}.in(call.scratch);

@@ -24,6 +24,18 @@ namespace weft::inline v1::detail::inline WEFT_FLAGS::neon {
 }
 #endif
 
+#if WEFT_NEON32
+namespace weft::inline v1::detail::inline WEFT_FLAGS::neon32 {
+#include WEFT_FILE_FOR(neon32)
+}
+#endif
+
+#if WEFT_WASM
+namespace weft::inline v1::detail::inline WEFT_FLAGS::wasm {
+#include WEFT_FILE_FOR(wasm)
+}
+#endif
+
 #if WEFT_X86
 namespace weft::inline v1::detail::inline WEFT_FLAGS::sse2 {
 #include WEFT_FILE_FOR(sse2)

@@ -24,6 +24,19 @@
 #define WEFT_TARGET_END WEFT_PRAGMA(GCC diagnostic pop) WEFT_PRAGMA(GCC pop_options)
 #endif
 
+// g++ for Windows spills wide vectors with aligned moves to a stack that it fails to align (its bug 54412).
+// These macros have the assembler write the unaligned moves instead, which are as fast.
+#if WEFT_X86 && defined(_WIN32) && !defined(__clang__)
+#define WEFT_REPLACE(aligned, unaligned) \
+  ".macro " aligned " operands:vararg\n" unaligned " \\operands\n.endm\n"
+// clang-format off
+__asm__(".ifndef weft_moves_are_unaligned\n.set weft_moves_are_unaligned, 1\n"
+        WEFT_REPLACE("vmovaps", "vmovups") WEFT_REPLACE("vmovapd", "vmovupd") WEFT_REPLACE("vmovdqa", "vmovdqu")
+        WEFT_REPLACE("vmovdqa32", "vmovdqu32") WEFT_REPLACE("vmovdqa64", "vmovdqu64") ".endif");
+// clang-format on
+#undef WEFT_REPLACE
+#endif
+
 #define WEFT_AVX2_BEGIN WEFT_TARGET_BEGIN("avx2,fma,f16c,bmi2")
 #define WEFT_AVX512_BEGIN WEFT_TARGET_BEGIN("avx2,fma,f16c,bmi2,avx512f,avx512bw,avx512dq,avx512vl")
 
@@ -35,6 +48,10 @@
       +::weft::detail::sse2::__VA_ARGS__,
 #elif WEFT_NEON
 #define WEFT_IN_VECTOR_TARGETS(...) +::weft::detail::neon::__VA_ARGS__,
+#elif WEFT_NEON32
+#define WEFT_IN_VECTOR_TARGETS(...) +::weft::detail::neon32::__VA_ARGS__,
+#elif WEFT_WASM
+#define WEFT_IN_VECTOR_TARGETS(...) +::weft::detail::wasm::__VA_ARGS__,
 #else
 #define WEFT_IN_VECTOR_TARGETS(...)
 #endif
@@ -49,6 +66,10 @@
   ::weft::detail::for_target(features, {WEFT_IN_EACH_TARGET(__VA_ARGS__)})
 
 namespace weft::inline v1::detail::inline WEFT_FLAGS {
+
+namespace generic {
+constexpr Features target_needs() { return feature::none; }
+}
 
 // `baseline` is the target that every processor of the architecture runs.
 #if WEFT_X86
@@ -67,11 +88,17 @@ namespace neon {
 constexpr Features target_needs() { return feature::neon; }
 }
 namespace baseline = neon;
-#endif
-namespace generic {
-constexpr Features target_needs() { return feature::none; }
+#elif WEFT_NEON32
+namespace neon32 {
+constexpr Features target_needs() { return feature::neon; }
 }
-#if !WEFT_X86 && !WEFT_NEON
+namespace baseline = neon32;
+#elif WEFT_WASM
+namespace wasm {
+constexpr Features target_needs() { return feature::wasm_simd; }
+}
+namespace baseline = wasm;
+#else
 namespace baseline = generic;
 #endif
 

@@ -1,10 +1,9 @@
 #pragma once
 
-// A small vector interface, defined once for each target in a namespace of its own: `sse2` and `neon` on
-// xsimd, `avx2` and `avx512` inside target regions, and `generic` in standard C++. A kernel is written once
-// on it, in an
-// `.inc` file that `each.inc` compiles into every such namespace, and `WEFT_FOR_TARGET` picks one at run
-// time:
+// A small vector interface, defined once for each target in a namespace of its own: `sse2`, `neon` and
+// `neon32` on xsimd, `avx2` and `avx512` inside target regions, `wasm` on the compiler's vector types, and
+// `generic` in standard C++. A kernel is written once on it, in an `.inc` file that `each.inc` compiles into
+// every such namespace, and `WEFT_FOR_TARGET` picks one at run time:
 //
 //     #define WEFT_KERNELS "weft/detail/cpu/map/scale.inc"
 //     #include "weft/detail/cpu/targets/each.inc"
@@ -28,7 +27,7 @@
 //     VectorRounding      `Rounding` for vectors
 //
 // `count` is left out, `Full{}`, or an int from 0 to `lanes`; lanes past it load as 0 and are never touched.
-// `min` and `max` may drop a NaN and `clamp` keeps it. `fma` is not fused on SSE2.
+// `min` and `max` may drop a NaN and `clamp` keeps it. `fma` is not fused on SSE2 or in WebAssembly.
 //
 // Rules for `.inc` files, each from a compiler's fault: include nothing; pass no vector by value to code
 // from outside the file; give lambdas `auto` parameters for vectors; define no friend functions and no
@@ -53,10 +52,12 @@
 
 #if WEFT_X86
 #include <immintrin.h>
-#elif WEFT_NEON
+#elif WEFT_NEON || WEFT_NEON32
 #include <arm_neon.h>
+#elif WEFT_WASM
+#include <wasm_simd128.h>
 #endif
-#if WEFT_X86 || WEFT_NEON
+#if WEFT_X86 || WEFT_NEON || WEFT_NEON32
 #include <xsimd/xsimd.hpp>
 #endif
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <zip.h>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -10,7 +9,23 @@
 
 #include "weft/core/error.hpp"
 
+#if !defined(WEFT_NO_LIBZIP)
+#include <zip.h>
+#endif
+
 namespace weft::inline v1::detail {
+
+#if defined(WEFT_NO_LIBZIP)
+
+struct ZipArchive {
+  explicit ZipArchive(std::span<const std::byte> /*bytes*/) {}
+
+  static std::optional<std::string> read(const std::string& name, std::size_t /*max_bytes*/) {
+    fail<Unsupported>("cannot read the embedded file ", name, ": weft was built without libzip");
+  }
+};
+
+#else
 
 /// A zip archive in memory, which other data may precede.
 class ZipArchive {
@@ -43,5 +58,7 @@ class ZipArchive {
  private:
   std::unique_ptr<zip_t, void (*)(zip_t*)> archive_{nullptr, zip_discard};
 };
+
+#endif
 
 }  // namespace weft::inline v1::detail

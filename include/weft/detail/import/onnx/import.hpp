@@ -50,8 +50,10 @@ inline constexpr auto converter_families = std::to_array<std::span<const Convert
 /// Null for an operator that has none.
 inline const Converter* find_converter(const OperatorName& op, std::int64_t opset) {
   if (op.domain == runtime_domain) {
-    const auto* const found = std::ranges::find(runtime_converters, op.type, &Converter::name);
-    return found != runtime_converters.end() ? found : nullptr;
+    for (const Converter& converter : runtime_converters) {
+      if (converter.name == op.type) return &converter;
+    }
+    return nullptr;
   }
   // Not is the same in every opset, so a writer may name the first.
   const bool is_known_opset = opset <= newest_opset && opset >= (op.type == "Not" ? 1 : oldest_opset);

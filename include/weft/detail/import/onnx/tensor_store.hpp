@@ -159,7 +159,7 @@ class TensorStore {
     namespace fs = std::filesystem;
     require<FileError>(!source_.path.empty(), "the model has external data in '", location,
                        "', so it must be loaded by its path");
-    const fs::path relative(location);
+    const fs::path relative = utf8_path(location);
     const bool leads_down = !relative.has_root_path() && location.find('\0') == std::string_view::npos &&
                             std::count(relative.begin(), relative.end(), "..") == 0;
     require<FileError>(leads_down, "the external data '", location, "' is outside the model's folder");

@@ -76,7 +76,7 @@ struct WordCopy {
           {copy.axes[axis].extent, copy.axes[axis].from_stride / factor, copy.axes[axis].to_stride / factor});
     }
     words.push_back({copy.axes[outer].extent / factor, copy.axes[outer].from_stride, 1});
-    return {words, element_bytes * factor};
+    return {words, element_bytes * static_cast<std::size_t>(factor)};
   }
 };
 

@@ -79,10 +79,10 @@ class DeviceMover {
 
     /// Where the tensor is or can go, or else `slots`.
     int place(const Slot& tensor) {
-      auto* found = std::find_if(tensors.begin(), tensors.end(),
-                                 [&](const Slot& slot) { return slot == tensor || slot.index < 0; });
-      if (found != tensors.end()) *found = tensor;
-      return static_cast<int>(found - tensors.begin());
+      int index = 0;
+      while (index < slots && tensors[index] != tensor && tensors[index].index >= 0) ++index;
+      if (index < slots) tensors[index] = tensor;
+      return index;
     }
 
     /// Returns whether there was room.

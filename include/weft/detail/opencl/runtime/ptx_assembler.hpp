@@ -6,7 +6,9 @@
 #include <string>
 #include <string_view>
 
-#if __has_include(<dlfcn.h>)
+#include "weft/detail/core/compiler.hpp"
+
+#if WEFT_POSIX
 #include <dlfcn.h>
 #endif
 
@@ -49,7 +51,7 @@ class PtxAssembler {
   /// Whether the CUDA library has that function, and it succeeded.
   template <class... Arguments>
   static bool call([[maybe_unused]] const char* name, [[maybe_unused]] Arguments... arguments) {
-#if __has_include(<dlfcn.h>)
+#if WEFT_POSIX
     void* const function = library() != nullptr ? dlsym(library(), name) : nullptr;
     return function != nullptr && reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
 #else
@@ -57,7 +59,7 @@ class PtxAssembler {
 #endif
   }
 
-#if __has_include(<dlfcn.h>)
+#if WEFT_POSIX
   static void* library() {
     static void* const handle = dlopen("libcuda.so.1", RTLD_LAZY);
     return handle;

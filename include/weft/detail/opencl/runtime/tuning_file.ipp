@@ -62,7 +62,7 @@ WEFT_BODY Tuning load_tuning(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::status(path, ignored).type() == std::filesystem::file_type::not_found) return {};
   const std::string content = detail::read_file(path, limits().file_bytes);
-  return detail::TuningReader{path.string()}.tuning(nlohmann::json::parse(content, nullptr, false));
+  return detail::TuningReader{detail::path_text(path)}.tuning(nlohmann::json::parse(content, nullptr, false));
 }
 
 WEFT_BODY void save_tuning(const Tuning& tuning, const std::filesystem::path& path) {

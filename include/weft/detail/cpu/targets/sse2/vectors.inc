@@ -26,15 +26,7 @@ WEFT_INLINE Floats swap_lanes(Floats values) {
   return as_floats(swap_lanes<Distance>(as_ints(values)));
 }
 
-WEFT_INLINE Floats load(const half* source) {
-  return _mm_setr_ps(source[0], source[1], source[2], source[3]);
-}
-
-WEFT_INLINE void store(half* target, Floats values) {
-  std::array<float, lanes> wide{};
-  store(wide.data(), values);
-  for (int lane = 0; lane < lanes; ++lane) target[lane] = half(wide[lane]);
-}
+#include "weft/detail/cpu/targets/parts/single_halves.inc"
 
 template <std::integral T>
 requires(sizeof(T) < 4) WEFT_INLINE Ints load(const T* source) {

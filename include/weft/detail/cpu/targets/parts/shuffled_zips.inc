@@ -1,10 +1,10 @@
-// The shuffles of zips.hpp, for vectors of more than 16 bytes.
+// The shuffles of zips.hpp, by the compiler's own, given `load_lanes`.
 
 template <int Span>
 WEFT_INLINE Ints load_spans(const std::byte* source, Index stride) {
   if constexpr (Span < sizeof(Ints)) return load_lanes(source, stride);
   Ints values;
-  std::memcpy(&values, source, sizeof values);
+  std::memcpy(static_cast<void*>(&values), source, sizeof values);
   return values;
 }
 
@@ -14,8 +14,10 @@ template <class Word, int Width, int Half, int... Lane>
 WEFT_INLINE Ints zip(Ints a, Ints b, std::integer_sequence<int, Lane...> /*lanes*/) {
   using Words [[gnu::vector_size(sizeof(Ints))]] = Word;
   constexpr int count = sizeof...(Lane);
-  return Ints(__builtin_shufflevector(
-      Words(a), Words(b), (Lane % 2 * count + Lane / Width * Width + (Half * Width + Lane % Width) / 2)...));
+  return __builtin_bit_cast(
+      Ints, __builtin_shufflevector(
+                __builtin_bit_cast(Words, a), __builtin_bit_cast(Words, b),
+                (Lane % 2 * count + Lane / Width * Width + (Half * Width + Lane % Width) / 2)...));
 }
 
 template <class Word, int Span, int Half>
@@ -27,5 +29,7 @@ WEFT_INLINE Ints zip(Ints a, Ints b) {
 template <class Word>
 WEFT_INLINE Ints max_words(Ints a, Ints b) {
   using Words [[gnu::vector_size(sizeof(Ints))]] = Word;
-  return Ints(Words(a) > Words(b) ? Words(a) : Words(b));
+  const auto first = __builtin_bit_cast(Words, a);
+  const auto second = __builtin_bit_cast(Words, b);
+  return __builtin_bit_cast(Ints, first > second ? first : second);
 }

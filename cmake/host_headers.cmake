@@ -1,0 +1,41 @@
+# Lends a cross-build the host's copies of the libraries that are only headers, from the folder that
+# WEFT_HOST_HEADERS names. That folder also holds the host's C library, which the compiler must not see, and the
+# host's package files may link the host's binaries. So each library gets a link and a package file in the build.
+
+set(lent ${PROJECT_BINARY_DIR}/host-headers)
+file(MAKE_DIRECTORY ${lent})
+foreach(folder xsimd flatbuffers protozero nlohmann CL CLI stb catch2 eigen3/Eigen eigen3/unsupported)
+  cmake_path(GET folder FILENAME name)
+  if(EXISTS ${WEFT_HOST_HEADERS}/${folder})
+    file(CREATE_LINK ${WEFT_HOST_HEADERS}/${folder} ${lent}/${name} SYMBOLIC)
+  endif()
+endforeach()
+
+function(weft_lend_package package target folder)
+  if(NOT EXISTS ${lent}/${folder})
+    return()
+  endif()
+  file(CONFIGURE OUTPUT ${lent}/packages/${package}Config.cmake @ONLY CONTENT [[
+if(NOT TARGET @target@)
+  add_library(@target@ INTERFACE IMPORTED)
+  target_include_directories(@target@ INTERFACE "@lent@")
+endif()
+]])
+  file(CONFIGURE OUTPUT ${lent}/packages/${package}ConfigVersion.cmake CONTENT "set(PACKAGE_VERSION_COMPATIBLE TRUE)")
+  set(${package}_DIR ${lent}/packages PARENT_SCOPE)
+endfunction()
+
+weft_lend_package(xsimd xsimd xsimd)
+weft_lend_package(FlatBuffers flatbuffers::flatbuffers flatbuffers)
+weft_lend_package(nlohmann_json nlohmann_json::nlohmann_json nlohmann)
+weft_lend_package(OpenCLHeaders OpenCL::Headers CL)
+weft_lend_package(OpenCLHeadersCpp OpenCL::HeadersCpp CL/opencl.hpp)
+weft_lend_package(CLI11 CLI11::CLI11 CLI)
+weft_lend_package(Catch2 Catch2::Catch2 catch2)
+weft_lend_package(Eigen3 Eigen3::Eigen Eigen)
+if(EXISTS ${lent}/protozero)
+  set(WEFT_PROTOZERO_INCLUDE_DIR ${lent})
+endif()
+if(EXISTS ${lent}/stb)
+  set(STB_INCLUDE_DIR ${lent}/stb)
+endif()

@@ -1,0 +1,1 @@
+#include "weft/detail/cpu/targets/parts/narrow_zips.inc"
