@@ -83,7 +83,7 @@ RARE = {
 
 # Of longs. A result wraps to the output's type, so what may overflow is computed without a sign.
 INTEGER = {
-    "Abs": "a < 0 ? -(ulong)a : a",
+    "Abs": "abs(a)",
     "Add": "(ulong)a + b",
     "Bitwise.bit_and": "a & b",
     "Bitwise.bit_or": "a | b",

@@ -26,8 +26,8 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kerne
                                          const size_t* offset, const size_t* global, const size_t* local,
                                          cl_uint waits, const cl_event* wait_list, cl_event* event) {
   static const auto driver = reinterpret_cast<decltype(&clEnqueueNDRangeKernel)>(
-      weft::detail::find_opencl_function("clEnqueueNDRangeKernel"));
-  if (launches_before_failure >= 0 && launches_before_failure-- == 0) return CL_OUT_OF_RESOURCES;
+      weft::detail::OpenCLLibrary::find("clEnqueueNDRangeKernel"));
+  if (launches_before_failure >= 0 && launches_before_failure-- == 0) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   return driver(queue, kernel, axes, offset, global, local, waits, wait_list, event);
 }
 
@@ -104,7 +104,7 @@ TEST_CASE("an execution works after any launch of a run has failed") {
   CHECK(launches > 1);
   for (int launch = 0; launch < launches; ++launch) {
     launches_before_failure = launch;
-    CHECK_THROWS_WITH(run(execution, inputs), mentions("out of resources"));
+    CHECK_THROWS_WITH(run(execution, inputs), mentions("device is out of memory"));
     CHECK(run(execution, inputs) == expected);
   }
 }

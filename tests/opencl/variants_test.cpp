@@ -209,6 +209,24 @@ TEST_CASE("Winograd in half is close to the direct result, on any alignment") {
   subject.check(false);
 }
 
+TEST_CASE("arithmetic is in half only on a device that has it, and sums only if the user asks") {
+  const Case subject(Conv2dParams{}, float16, {{1, 5, 7, 12}}, {{{20, 1, 1, 12}, 20}});
+  const bool has_halves = gpu().device().has_extension("cl_khr_fp16") && !has_tensor_cores(gpu().device());
+  GemmVariant variant = variants_for(float32).front();
+  force({});
+  CHECK_FALSE(subject.check().starts_with("half"));
+  variant.halves = HalfArithmetic::products;
+  force(to_string(variant));
+  CHECK(subject.check().starts_with("half products") == has_halves);
+  variant.halves = HalfArithmetic::sums;
+  force(to_string(variant));
+  CHECK_FALSE(subject.check().starts_with("half"));
+  force({});
+  gpu().runtime().half_sums = true;
+  CHECK(subject.check().starts_with("half sums") == has_halves);
+  gpu().runtime().half_sums = false;
+}
+
 TEST_CASE("local memory serves ragged, grouped and transposed shapes") {
   force(to_string(GemmVariant{GemmMethod::tiled, 4, 1, 8, 8, 1, 2}));
   for (const Case& subject : other_modes(int8)) subject.check();

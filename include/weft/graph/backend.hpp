@@ -5,6 +5,7 @@
 // `Device` if it has memory of its own.
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -75,6 +76,8 @@ class Device {
 
   /// Whether the kernels can use this `memory` of a user's, which belongs to the named interface.
   virtual bool can_use(std::string_view /*api*/, void* /*memory*/) const { return false; }
+  /// The most that one `allocate` can give. A larger arena comes in parts.
+  virtual std::size_t max_allocation_bytes() const { return SIZE_MAX; }
   /// With no timer, a profile waits after each layer.
   virtual std::unique_ptr<DeviceTimer> make_timer() const { return nullptr; }
 };

@@ -46,7 +46,8 @@ class OpenCL {
   /// Empty where no device matches.
   static std::optional<OpenCL> try_create(const Options& options = {});
 
-  /// The devices of all platforms, the best first: GPUs before others, and discrete ones before integrated.
+  /// The devices of all platforms that can run weft's kernels, the best first: GPUs before others, and
+  /// discrete ones before integrated.
   static std::vector<OpenCLDevice> devices();
 
   const OpenCLDevice& device() const { return runtime_->device; }

@@ -10,6 +10,7 @@
 #include <tuple>
 #include <vector>
 
+#include "weft/detail/opencl/runtime/vendors.hpp"
 #include "weft/opencl/api.hpp"
 
 namespace weft::inline v1 {
@@ -25,7 +26,7 @@ struct OpenCLDevice {
   bool is_gpu = false;
   /// Whether the device has memory of its own, and does not share the host's.
   bool is_discrete = false;
-  /// Whether local memory is faster than the cache. It is not on CPUs, nor on Mali.
+  /// Whether local memory is faster than the cache. It is not on CPUs, nor on phones' GPUs.
   bool has_fast_local_memory = false;
   int compute_units = 0;
   int max_group_size = 0;
@@ -41,6 +42,19 @@ struct OpenCLDevice {
 
 namespace detail {
 
+/// Whether the name of a device or of its platform contains `part`, in either case.
+inline bool matches_name(const OpenCLDevice& device, std::string_view part) {
+  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
+  const std::string names = text(device.name, '\n', device.platform);
+  return std::search(names.begin(), names.end(), part.begin(), part.end(),
+                     [&](char a, char b) { return lower(a) == lower(b); }) != names.end();
+}
+
+inline const Vendor& vendor_of(const OpenCLDevice& device) {
+  return *std::find_if(vendors.begin(), vendors.end(),
+                       [&](const Vendor& vendor) { return matches_name(device, vendor.name); });
+}
+
 inline OpenCLDevice describe_device(cl_device_id id) {
   const auto words = [&](cl_device_info key) { return query_text(clGetDeviceInfo, id, key); };
   const auto number = [&]<class T>(T, cl_device_info key) { return query<T>(clGetDeviceInfo, id, key); };
@@ -51,7 +65,7 @@ inline OpenCLDevice describe_device(cl_device_id id) {
   const auto extent = [&](std::size_t axis) {
     return axis < extents.size() ? static_cast<int>(std::min<std::size_t>(extents[axis], INT32_MAX)) : 1;
   };
-  return {
+  OpenCLDevice device{
       .handle = cl::Device(id, true),
       .name = words(CL_DEVICE_NAME),
       .platform =
@@ -69,6 +83,29 @@ inline OpenCLDevice describe_device(cl_device_id id) {
       .memory_bytes = number(cl_ulong{}, CL_DEVICE_GLOBAL_MEM_SIZE),
       .max_buffer_bytes = number(cl_ulong{}, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
   };
+  constexpr std::uint64_t least_useful_bytes = 16 << 10;
+  device.has_fast_local_memory = device.has_fast_local_memory && vendor_of(device).local_memory_pays &&
+                                 device.local_memory_bytes >= least_useful_bytes;
+  return device;
+}
+
+/// What weft's kernels need and the device lacks, in words, or nothing. The embedded profile of OpenCL lets a
+/// device do without these.
+inline std::string missing_feature(const OpenCLDevice& device) {
+  constexpr std::size_t argument_bytes = 1024;
+  cl_device_id id = device.handle();
+  const bool is_embedded = query_text(clGetDeviceInfo, id, CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE";
+  if (is_embedded && !device.has_extension("cles_khr_int64")) return "64-bit integers";
+  if (query<std::size_t>(clGetDeviceInfo, id, CL_DEVICE_MAX_PARAMETER_SIZE) < argument_bytes)
+    return text("room for ", argument_bytes, " bytes of a kernel's arguments");
+  const auto floats = query<cl_device_fp_config>(clGetDeviceInfo, id, CL_DEVICE_SINGLE_FP_CONFIG);
+  if ((floats & CL_FP_ROUND_TO_NEAREST) == 0) return "rounding to the nearest float";
+  return (floats & CL_FP_INF_NAN) == 0 ? "infinities" : "";
+}
+
+inline void require_features(const OpenCLDevice& device) {
+  const std::string missing = missing_feature(device);
+  require<Unsupported>(missing.empty(), "OpenCL: ", device.name, " lacks ", missing);
 }
 
 /// What `clGetPlatformIDs` or `clGetDeviceIDs` lists. Both report an empty list as an error.
@@ -81,7 +118,7 @@ std::vector<Id> list_ids(Getter get, Keys... keys) {
   return ids;
 }
 
-/// The devices of all platforms that can run weft's kernels, the best first.
+/// The devices of all platforms that can compile kernels, the best first.
 inline std::vector<OpenCLDevice> list_devices() {
   static std::mutex first_call;  // some drivers start up unsafely when two threads ask at once
   const std::scoped_lock lock(first_call);
@@ -101,14 +138,6 @@ inline std::vector<OpenCLDevice> list_devices() {
   std::stable_sort(devices.begin(), devices.end(),
                    [&](const OpenCLDevice& a, const OpenCLDevice& b) { return merit(a) > merit(b); });
   return devices;
-}
-
-/// Whether the name of a device or of its platform contains `part`, in either case.
-inline bool matches_name(const OpenCLDevice& device, std::string_view part) {
-  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
-  const std::string names = text(device.name, '\n', device.platform);
-  return std::search(names.begin(), names.end(), part.begin(), part.end(),
-                     [&](char a, char b) { return lower(a) == lower(b); }) != names.end();
 }
 
 /// Names a device and its driver, for what is only valid on that pair: binaries and tuning results.

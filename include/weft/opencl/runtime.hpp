@@ -22,6 +22,9 @@ struct OpenCLOptions {
   /// Whether the device times its commands, for `OpenCL::time` and for traces. It slows each launch a little.
   bool profiling = false;
   TunerOptions tuner{};
+  /// Whether convolutions of halves also keep their sums in half, on a device with `cl_khr_fp16`. Long sums
+  /// lose digits that way, and overflow at 65504.
+  bool half_sums = false;
 };
 
 }  // namespace weft::inline v1

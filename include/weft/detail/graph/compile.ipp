@@ -14,7 +14,9 @@ namespace detail {
 class Compilation {
  public:
   Compilation(const Backends& backends, const CompileOptions& options)
-      : backends_(backends), options_(options) {}
+      : backends_(backends), options_(options), refusals_(backends) {}
+
+  const Refusals& refusals() const { return refusals_; }
 
   std::shared_ptr<const Schedule> compile(Graph graph, int depth = 0) {
     require<ResourceError>(depth <= limits().nesting, "subgraphs are nested past the limit of ",
@@ -34,7 +36,7 @@ class Compilation {
       schedule->example_plans.push_back(plan_example(*schedule, stage));
       check_arena_limit(schedule->example_plans.back().arena_bytes() + variable_bytes(*schedule));
     }
-    pack_constants(*schedule, budget_);
+    pack_constants(*schedule, budget_, refusals_);
     replan_concatenations(*schedule);
     compile_subgraphs(*schedule, depth + 1);
     return schedule;
@@ -79,6 +81,7 @@ class Compilation {
   const Backends& backends_;
   const CompileOptions& options_;
   WeightBudget budget_;
+  Refusals refusals_;
 };
 
 }  // namespace detail
@@ -87,7 +90,13 @@ WEFT_BODY Network compile(Graph graph, Backends backends, CompileOptions options
   const Span span(SpanLayer::runtime, SpanPhase::compilation, "compile");
   detail::require(!backends.empty() && std::count(backends.begin(), backends.end(), nullptr) == 0,
                   "compile: the list of backends is empty or holds a null, expected at least one backend");
-  return Network(detail::Compilation(backends, options).compile(std::move(graph)));
+  while (true) {
+    detail::Compilation compilation(backends, options);
+    if (!compilation.refusals().are_possible()) return Network(compilation.compile(std::move(graph)));
+    std::shared_ptr<const detail::Schedule> schedule = compilation.compile(graph);
+    if (!compilation.refusals().any()) return Network(std::move(schedule));
+    backends = compilation.refusals().wiser_backends();
+  }
 }
 
 }  // namespace weft::inline v1

@@ -7,6 +7,7 @@
 
 #include "weft/detail/core/lasting_memory.hpp"
 #include "weft/detail/graph/packer.hpp"
+#include "weft/detail/graph/refusals.hpp"
 #include "weft/detail/graph/repacking_kernel.hpp"
 #include "weft/detail/graph/residual_kernel.hpp"
 #include "weft/detail/graph/schedule.hpp"
@@ -30,9 +31,28 @@ inline std::unique_ptr<const LayerKernel> make_step_kernel(const Schedule& sched
                                           std::move(kernel));
 }
 
+/// Gives a step its kernel, on trial if another backend could take its place.
+inline void give_kernel(const Schedule& schedule, const Stage& stage, Step& step, Packer& packer,
+                        Refusals& refusals) {
+  const auto make = [&] {
+    step.kernel =
+        make_step_kernel(schedule, step, schedule.spaces[stage.tensors[step.outputs[0]].space], packer);
+  };
+  if (!refusals.are_possible()) return make();
+  const LayerSignature layer = signature_of(schedule.graph, *step.layer);
+  if (!refusals.has_alternative(*step.backend, layer)) return make();
+  refusals.attempt(*step.backend, layer, [&] {
+    make();
+    if (step.layer->is_sized() || step.layer->facts.is_guessed) return;
+    std::vector<TensorInfo> inputs;
+    for (const int tensor : step.inputs) inputs.push_back(stage.tensors[tensor].info);
+    step.kernel->clone()->plan(inputs, layer.outputs);
+  });
+}
+
 /// Copies or keeps the constants that steps read, and makes the kernels, which pack the others. Each constant
 /// is let go after its last use, so the weights are never all held twice.
-inline void pack_constants(Schedule& schedule, WeightBudget& budget) {
+inline void pack_constants(Schedule& schedule, WeightBudget& budget, Refusals& refusals) {
   Graph& graph = schedule.graph;
   Packer packer(budget, schedule.options);
   std::vector<std::size_t> uses(graph.id_limit());
@@ -60,8 +80,7 @@ inline void pack_constants(Schedule& schedule, WeightBudget& budget) {
   for (Stage& stage : schedule.stages) {
     for (Step& step : stage.steps) {
       if (step.kind != Step::Kind::operation) continue;
-      step.kernel =
-          make_step_kernel(schedule, step, schedule.spaces[stage.tensors[step.outputs[0]].space], packer);
+      give_kernel(schedule, stage, step, packer, refusals);
       for_each_weight(step, [&](LayerId weight) {
         if (--uses[weight] == 0 && graph.layer(weight).kind == LayerKind::constant)
           GraphAccess::forget_data(graph, weight);

@@ -19,6 +19,8 @@ struct MemorySpace {
   std::shared_ptr<const Device> device{};
   std::shared_ptr<Allocator> allocator{};
 
+  std::size_t max_allocation_bytes() const { return device ? device->max_allocation_bytes() : SIZE_MAX; }
+
   /// Never null, so that even an empty tensor has an address.
   std::shared_ptr<void> allocate(std::size_t bytes) const {
     bytes = std::max<std::size_t>(bytes, 1);
@@ -35,7 +37,8 @@ class Storage {
   void* reserve(const MemorySpace& space, std::size_t bytes) {
     if (!memory_ || bytes > bytes_) {
       // Growing by a share keeps a sequence that lengthens step by step from allocating at each.
-      const std::size_t roomy = std::min<std::uint64_t>(bytes_ + bytes_ / 4, limits().arena_bytes);
+      const std::size_t roomy = std::min<std::uint64_t>(
+          {bytes_ + bytes_ / 4, limits().arena_bytes, space.max_allocation_bytes(), PTRDIFF_MAX});
       bytes = std::max(bytes, roomy);
       memory_ = space.allocate(bytes);
       bytes_ = bytes;

@@ -35,6 +35,10 @@ class OpenCLMemory final : public Device {
     return {buffer, (*buffer)()};
   }
 
+  std::size_t max_allocation_bytes() const override {
+    return static_cast<std::size_t>(std::min<std::uint64_t>(gpu_.device().max_buffer_bytes, SIZE_MAX));
+  }
+
   void upload(const void* from, const TensorHandle& to) const override {
     gpu_.upload({from, to.info}, view(to));
   }

@@ -30,6 +30,8 @@ struct MemoryPlan {
     /// The largest sum of its blocks alive at once.
     std::size_t peak = 0;
     std::shared_ptr<const Stacking> stacking{};
+    /// The bytes of each part, if `split_arenas` has split it.
+    std::vector<std::size_t> parts{};
   };
 
   Sharing sharing = Sharing::none;
@@ -37,6 +39,8 @@ struct MemoryPlan {
   std::vector<Place> places{};
   /// By block, for those in an arena.
   std::vector<std::size_t> arena_offsets{};
+  /// By block: the part from whose start its offset counts. Empty if no arena is split.
+  std::vector<std::size_t> arena_parts{};
   /// By step.
   std::vector<char> skipped{};
   std::vector<Index> output_pitches{};
@@ -48,10 +52,12 @@ struct MemoryPlan {
   /// a reshape's. Only `plan_memory` sets it.
   std::size_t live_bytes = 0;
 
+  std::size_t part_of(int block) const { return arena_parts.empty() ? 0 : arena_parts[block]; }
+
   std::size_t arena_bytes() const {
-    std::size_t sum = 0;
+    std::uint64_t sum = 0;
     for (const Arena& arena : arenas) sum += arena.bytes;
-    return sum;
+    return addressable(sum);
   }
 };
 
@@ -105,8 +111,12 @@ inline MemoryPlan lay_out(const Placement& placement, Sharing sharing, std::size
   for (int space = 0; space < static_cast<int>(spaces); ++space) {
     const ArenaBlocks blocks(placement, space);
     const ArenaLayout layout = arrange(blocks.lifetimes, space);
-    for (std::size_t index = 0; index < blocks.ids.size(); ++index)
+    for (std::size_t index = 0; index < blocks.ids.size(); ++index) {
+      // Layouts count in addresses. If one had wrapped around, it would first have put a block past the
+      // limit.
+      addressable(std::uint64_t{layout.offsets[index]} + blocks.lifetimes[index].bytes);
       plan.arena_offsets[blocks.ids[index]] = layout.offsets[index];
+    }
     plan.arenas.push_back({blocks.ids.size(), layout.bytes, peak_bytes(blocks.lifetimes), layout.stacking});
   }
   return plan;

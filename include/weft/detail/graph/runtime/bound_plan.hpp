@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <utility>
@@ -18,6 +19,15 @@ struct SharedMemory {
   Storage scratch{};
   /// Counts the times that any of it has moved.
   std::uint64_t moves = 0;
+  /// The parts after the first of arenas that are split, by space and part.
+  std::map<std::pair<std::size_t, std::size_t>, Storage> later_parts{};
+
+  Storage& arena(std::size_t space, std::size_t part) {
+    return part == 0 ? arenas[space] : later_parts[{space, part}];
+  }
+  const Storage& arena(std::size_t space, std::size_t part) const {
+    return part == 0 ? arenas[space] : later_parts.at({space, part});
+  }
 };
 
 /// A plan whose kernels know the addresses of their tensors.
@@ -68,7 +78,7 @@ class BoundPlan : public StagePlan {
     if (follows_slot(tensor.role))
       return {slots[tensor.slot].handle.memory, slots[tensor.slot].handle.offset};
     if (tensor.role == Role::temporary)
-      return {shared.arenas[tensor.space].memory(), memory().arena_offsets[block]};
+      return {shared.arena(tensor.space, memory().part_of(block)).memory(), memory().arena_offsets[block]};
     return {tensor.role == Role::planned ? planned_value(block) : tensor.memory.get()};
   }
 

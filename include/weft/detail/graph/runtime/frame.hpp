@@ -22,7 +22,7 @@ class Frame {
       : schedule_(std::move(schedule)),
         shared_{std::vector<Storage>(schedule_->spaces.size())},
         carried_(schedule_->slots.size()),
-        arena_offsets_(schedule_->slots.size()) {
+        arena_places_(schedule_->slots.size()) {
     for (const Slot& slot : schedule_->slots)
       slots_.push_back({schedule_->spaces[slot.space].device.get(), {slot.info}});
     for (std::size_t stage = 0; stage < schedule_->stages.size(); ++stage)
@@ -46,7 +46,8 @@ class Frame {
   }
 
   void move_to_arena(int output) {
-    move(output, shared_.arenas[schedule_->slots[output].space].memory(), arena_offsets_[output]);
+    const auto [part, offset] = arena_places_[output];
+    move(output, shared_.arena(schedule_->slots[output].space, part).memory(), offset);
   }
 
   /// Finds or makes the plan for what is in the slots, takes its memory, and tells the slots what the stage
@@ -58,7 +59,10 @@ class Frame {
     charge(usage_ != nullptr ? plan.scratch_bytes() + plan.value_bytes() : 0);
     for (std::size_t space = 0; space < shared_.arenas.size(); ++space) {
       const MemoryPlan::Arena& arena = plan.memory().arenas[space];
-      if (arena.blocks > 0) reserve(shared_.arenas[space], space, arena.bytes);
+      if (arena.blocks > 0 && arena.parts.empty()) reserve(shared_.arenas[space], space, arena.bytes);
+      for (std::size_t part = 0; part < arena.parts.size(); ++part) {
+        if (arena.parts[part] > 0) reserve(shared_.arena(space, part), space, arena.parts[part]);
+      }
     }
     if (plan.scratch_bytes() > 0) reserve(shared_.scratch, host_space, plan.scratch_bytes());
 
@@ -106,6 +110,11 @@ class Frame {
   }
 
  private:
+  struct ArenaPlace {
+    std::size_t part = 0;
+    std::size_t offset = 0;
+  };
+
   void reserve(Storage& storage, std::size_t space, std::size_t bytes) {
     if (storage.memory() != nullptr && bytes <= storage.capacity()) return;
     ++shared_.moves;
@@ -118,7 +127,7 @@ class Frame {
     reshape(known.slot, info.shape);
     if (known.role == ScheduledTensor::Role::planned) move(known.slot, plan.planned_value(tensor));
     if (known.role == ScheduledTensor::Role::output)
-      arena_offsets_[known.slot] = plan.memory().arena_offsets[tensor];
+      arena_places_[known.slot] = {plan.memory().part_of(tensor), plan.memory().arena_offsets[tensor]};
     if (known.role != ScheduledTensor::Role::carried) return;
     charge(info.bytes());
     move(known.slot, carried_[known.slot].reserve(schedule_->spaces[known.space], info.bytes()));
@@ -134,7 +143,7 @@ class Frame {
   /// By slot.
   std::vector<Location> slots_;
   std::vector<Storage> carried_;
-  std::vector<std::size_t> arena_offsets_;
+  std::vector<ArenaPlace> arena_places_;
   std::map<const Step*, std::unique_ptr<ControlRunner>> runners_;
   std::vector<AnyConstView> operands_;
 };

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "weft/detail/graph/memory/split_arenas.hpp"
 #include "weft/detail/graph/runtime/bound_plan.hpp"
 
 namespace weft::inline v1::detail {
@@ -114,6 +115,7 @@ class PlanCache {
     std::optional<MemoryPlan> memory = adapt_memory_plan(model_, stage_, entry.plan->shapes(), arenas);
     if (!memory)
       memory = model_ = plan_memory(stage_, entry.plan->shapes(), arenas.size(), schedule_.options.optimize);
+    split_arenas(*memory, stage_, entry.plan->shapes().infos, schedule_.spaces);
     check_arena_limit(memory->arena_bytes());
     entry.plan->plan_kernels(*std::move(memory));
     entry.key = key_;

@@ -53,13 +53,14 @@ class DeviceBlockProduct {
                 .activation = activation_};
     // A few rows have only their depth to share out among many work-items.
     const int tile_rows = rows <= 4 ? 1 : 8;
-    const int group = group_size(multiply_.gpu(), tile_rows == 1 ? 256 : 64);
+    const std::size_t item_bytes = 4 * sizeof(float) * tile_rows;
+    const int group = group_size(multiply_.gpu(), tile_rows == 1 ? 256 : 64, item_bytes);
     const Defines defines{{"T", inputs[0].type}, {"ROWS", tile_rows}, {"WIDTH", panel_width}};
     multiply_.select(generated::blocks, "multiply", defines);
     require<Unsupported>(std::min<Index>(group, multiply_.max_group_size()) >= panel_width / 4,
                          "OpenCL: the device's work-groups are too small for block weights");
     multiply_.cover_groups({divide_up<Index>(rows, tile_rows) * format_.count()}, {group});
-    shared_ = {4 * sizeof(float) * tile_rows * group};
+    shared_ = {item_bytes * group};
     if (!rounds_) return;
     rounded_.reserve(round_.gpu(), inputs[0]);
     round_.select(generated::blocks, "round_chunks", defines);

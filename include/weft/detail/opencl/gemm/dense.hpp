@@ -69,7 +69,7 @@ class DenseConvolution {
   double estimate(const GemmVariant& variant) const {
     const Convolution& conv = gemm_.convolution();
     if (!variant.winograd) return gemm_.estimate(variant);
-    if (!DeviceWinograd::suits(conv)) return unsuitable;
+    if (!DeviceWinograd::suits(conv, gemm_.gpu().device())) return unsuitable;
     return estimate_winograd(
         gemm_.gpu().device(),
         {DeviceWinograd::tiles(conv), conv.filter.outputs, conv.filter.inputs / 4, DeviceWinograd::planes},

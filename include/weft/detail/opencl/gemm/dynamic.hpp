@@ -35,7 +35,7 @@ class DeviceRanges {
  private:
   class Search {
    public:
-    explicit Search(const OpenCL& gpu) : launch_(gpu), group_(group_size(gpu, 128)) {}
+    explicit Search(const OpenCL& gpu) : launch_(gpu), group_(group_size(gpu, 128, 2 * sizeof(float))) {}
 
     void plan(Index stretches, Index length, Index piece) {
       const Index pieces = std::max<Index>(divide_up(length, piece), 1);

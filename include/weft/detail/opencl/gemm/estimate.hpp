@@ -73,11 +73,9 @@ inline Index resident_groups(const GemmVariant& variant) {
       registers / variant.group() / (base_registers + registers_per_quad * variant.rows * variant.quads), 1);
 }
 
-/// The time of a variant: in nanoseconds on a device with fast local memory, and otherwise only relative.
-inline double estimate_gemm(const OpenCLDevice& device, const GemmSize& size, const GemmVariant& variant) {
-  const Index rounds = divide_up<Index>(size.steps, variant.on_tensor_cores() ? 4 : 1);
-  if (variant.slices > std::max<Index>(rounds, 1) * 2) return unsuitable;
-  if (!device.has_fast_local_memory) return estimate_without_local_memory(device, size, variant);
+/// In nanoseconds, for a device with fast local memory. A work-item's reduction has so many rounds.
+inline double estimate_with_local_memory(const OpenCLDevice& device, const GemmSize& size,
+                                         const GemmVariant& variant, Index rounds) {
   const GemmCosts& cost = gemm_costs[static_cast<std::size_t>(variant.method)];
   const Index blocks = divide_up<Index>(size.blocks(variant), device.compute_units);
   const auto waves = static_cast<double>(divide_up(blocks, resident_groups(variant)));
@@ -95,6 +93,20 @@ inline double estimate_gemm(const OpenCLDevice& device, const GemmSize& size, co
   if (variant.slices > 1)
     time += warps * cost.partial_sum * cells + waves * cost.slice * round_up(cells, variant.slices);
   return time + cost_of_another_program(variant);
+}
+
+/// The time of a variant: in nanoseconds on a device with fast local memory, and otherwise only relative.
+inline double estimate_gemm(const OpenCLDevice& device, const GemmSize& size, const GemmVariant& variant) {
+  constexpr double after_all_others = 1e30;
+  // By `HalfArithmetic`. Products in half are for the tuner to find, whereas a user who asked for sums gets
+  // them.
+  constexpr std::array factors{1.0, 1.01, 0.5};
+  const Index rounds = divide_up<Index>(size.steps, variant.on_tensor_cores() ? 4 : 1);
+  if (variant.slices > std::max<Index>(rounds, 1) * 2) return unsuitable;
+  if (variant.is_last_resort) return after_all_others / variant.group();
+  const double time = device.has_fast_local_memory ? estimate_with_local_memory(device, size, variant, rounds)
+                                                   : estimate_without_local_memory(device, size, variant);
+  return time * factors[static_cast<std::size_t>(variant.halves)];
 }
 
 /// The same for the products of a Winograd convolution, with its two transforms.

@@ -128,6 +128,11 @@ class GemmLaunch {
     geometry_.row_blocks = Divisor(divide_up<Index>(geometry_.rows, variant.block_rows()));
     aligned_.reset();
     launch_.select(generated::gemm, "gemm", defines());
+    // NVIDIA's driver reports a limit of 256 for kernels that it runs in larger groups, so only a launch can
+    // tell.
+    const bool is_in_doubt =
+        gpu().runtime().traits.rehearses_launches || variant.group() > launch_.max_group_size();
+    if (is_in_doubt && !launch_.is_proven()) rehearse();
     launch_.cover_groups({size().blocks(variant)}, {variant.group()});
     aligned_ = aligned;
   }
@@ -143,6 +148,19 @@ class GemmLaunch {
  private:
   /// Sizes fit, because no tensor has 2^31 elements.
   static int narrow(Index size) { return static_cast<int>(size); }
+
+  /// Launches one group on a product of no rows, so that a driver's refusal comes while there is still a
+  /// choice.
+  void rehearse() {
+    const AnyDeviceTensor none;
+    launch_.cover_groups({}, {variant_.group()});
+    const auto launch = [&](const auto&... more) {
+      launch_(none, none, none, none, none, none, SumConstants{}, GemmArguments{}, std::array{0, 0}, more...);
+    };
+    if (depthwise_kernel_ == 0) return launch();
+    launch(none, none, none, SumConstants{}, ConvolutionAxis(), ConvolutionAxis(), Divisor(),
+           LocalMemory{vector_bytes});
+  }
 
   std::string_view mode() const {
     if (conv_.transposed) return "TRANSPOSED";
@@ -163,6 +181,8 @@ class GemmLaunch {
         .add({"DEPTH", variant_.depth});
     if (variant_.method == GemmMethod::tiled) defines.add({"ACROSS", variant_.across});
     defines.add({"DEPTHWISE", depthwise_kernel_}).add({"DEPTHWISE_W", depthwise_weights_});
+    if (variant_.halves != HalfArithmetic::none)
+      defines.add({"IN_HALF", static_cast<Index>(variant_.halves)});
     if (stores_sums_) defines.add({"STORES_SUMS", 1});
     return defines;
   }

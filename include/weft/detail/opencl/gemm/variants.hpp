@@ -13,6 +13,9 @@ namespace weft::inline v1::detail {
 /// How operands reach the work-items, as in kernels_cl/gemm.cl.j2.
 enum class GemmMethod : std::uint8_t { direct, tiled, tensor_cores };
 
+/// How much of a product of halves is computed in half, as in kernels_cl/gemm.cl.j2.
+enum class HalfArithmetic : std::uint8_t { none, products, sums };
+
 /// One way to run the implicit GEMM. Every size is a power of two. The direct and tensor-core methods take
 /// `across`, `down` and `slices` as arguments, so that one program serves many layers.
 struct GemmVariant {
@@ -31,6 +34,9 @@ struct GemmVariant {
   int depth = 1;
   /// Whether the product is that of a Winograd convolution.
   bool winograd = false;
+  HalfArithmetic halves = HalfArithmetic::none;
+  /// Whether it is only for a device that refuses the others.
+  bool is_last_resort = false;
 
   bool on_tensor_cores() const { return method == GemmMethod::tensor_cores; }
   int group() const { return across * down * slices * (on_tensor_cores() ? warp_size : 1); }
@@ -53,9 +59,10 @@ struct GemmVariant {
 /// For example `direct 4x8 by 16x4/2 depth 1`: the tile, the team, and the slices.
 inline std::string to_string(const GemmVariant& variant) {
   constexpr std::array names{"direct ", "tiled ", "mma "};
-  return text(variant.winograd ? "winograd " : "", names[static_cast<std::size_t>(variant.method)],
-              variant.rows, 'x', 4 * variant.quads, " by ", variant.down, 'x', variant.across, '/',
-              variant.slices, " depth ", variant.depth);
+  constexpr std::array arithmetics{"", "half products ", "half sums "};
+  return text(arithmetics[static_cast<std::size_t>(variant.halves)], variant.winograd ? "winograd " : "",
+              names[static_cast<std::size_t>(variant.method)], variant.rows, 'x', 4 * variant.quads, " by ",
+              variant.down, 'x', variant.across, '/', variant.slices, " depth ", variant.depth);
 }
 
 /// Adds the ways in which a group of `members` work-items or warps can be arranged around a tile.
@@ -78,6 +85,17 @@ inline std::vector<GemmVariant> gemm_variants(const OpenCL& gpu, const SumFormat
   if (format.arithmetic != Arithmetic::halves) {
     add_arrangements(list, {direct, 4, 1}, group_size(gpu, 64), false);
     add_arrangements(list, {direct, 4, 2}, group_size(gpu, 64), false);
+    const std::size_t plain_count = list.size();
+    for (const int side : {4, 2, 1}) {
+      if (side * side < group_size(gpu, 64))
+        list.push_back({.across = side, .down = side, .is_last_resort = true});
+    }
+    const bool is_all_half = format.activations == DataType::float16 && format.weights == DataType::float16;
+    for (std::size_t index = 0; is_all_half && gpu.runtime().traits.multiplies_halves && index < plain_count;
+         ++index) {
+      list.emplace_back(GemmVariant(list[index])).halves =
+          gpu.runtime().half_sums ? HalfArithmetic::sums : HalfArithmetic::products;
+    }
     add_arrangements(list, {.rows = 4, .depth = 2}, 128, false);
     for (const int members : {128, 256}) {
       add_arrangements(list, {.rows = 2, .depth = 2}, members, true);
@@ -107,11 +125,13 @@ inline std::vector<GemmVariant> gemm_variants(const OpenCL& gpu, const SumFormat
     }
   }
   std::erase_if(list, [&](const GemmVariant& variant) {
+    const std::size_t local_bytes = variant.local_bytes(format);
     return variant.group() > group_size(gpu, variant.group()) ||
-           variant.local_bytes(format) >= gpu.device().local_memory_bytes;
+           (local_bytes > 0 && local_bytes >= gpu.device().local_memory_bytes);
   });
   for (std::size_t index = 0, count = list.size(); with_winograd && index < count; ++index) {
-    if (list[index].slices == 1) list.emplace_back(GemmVariant(list[index])).winograd = true;
+    const bool is_usual = list[index].halves == HalfArithmetic::none && !list[index].is_last_resort;
+    if (is_usual && list[index].slices == 1) list.emplace_back(GemmVariant(list[index])).winograd = true;
   }
   return list;
 }

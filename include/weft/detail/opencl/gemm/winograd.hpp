@@ -32,12 +32,14 @@ class DeviceWinograd {
   }
 
   /// For a filter that `suits`.
-  static bool suits(const Convolution& conv) {
+  static bool suits(const Convolution& conv, const OpenCLDevice& device) {
     const auto dense = [](const WindowAxis& axis) { return axis.stride == 1 && axis.dilation == 1; };
     const Index widest = std::max(conv.filter.inputs, conv.filter.outputs);
+    // The transformed inputs and their products lie in one buffer.
+    const auto room = static_cast<Index>(device.max_buffer_bytes / (2 * sizeof(float)));
     return !conv.transposed && conv.window[0] == WindowAxis{} && conv.input.depth() == 1 &&
            dense(conv.window[1]) && dense(conv.window[2]) &&
-           planes * widest * std::max(tiles(conv), widest) <= most_elements;
+           planes * widest * std::max(tiles(conv), widest) <= std::min(most_elements, room);
   }
 
   static Index tiles(const Convolution& conv) {

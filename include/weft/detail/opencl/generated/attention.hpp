@@ -149,9 +149,9 @@ kernel void attend(INPUT(query), INPUT(key), INPUT(value), INPUT(mask), INPUT(le
     float4 products = 0;
 #if QUERY_QUADS
 #pragma unroll
-    for (int quad = 0; quad < QUERY_QUADS; ++quad) products = fma(held[quad], load_quad(key_row, SIZE, 4 * quad), products);
+    for (int quad = 0; quad < QUERY_QUADS; ++quad) products = ADD_PRODUCT(held[quad], load_quad(key_row, SIZE, 4 * quad), products);
 #else
-    for (int at = 0; at < SIZE; at += 4) products = fma(load_quad(query, SIZE, at), load_quad(key_row, SIZE, at), products);
+    for (int at = 0; at < SIZE; at += 4) products = ADD_PRODUCT(load_quad(query, SIZE, at), load_quad(key_row, SIZE, at), products);
 #endif
     float score = ((products.x + products.y) + (products.z + products.w)) * plan.scale;
     if (plan.soft_cap > 0) score = plan.soft_cap * tanh(score / plan.soft_cap);
@@ -170,7 +170,7 @@ kernel void attend(INPUT(query), INPUT(key), INPUT(value), INPUT(mask), INPUT(le
     const int first_quad = 4 * VALUE_QUADS < VALUE_SIZE ? item.slice * VALUE_QUADS : 0;
 #pragma unroll
     for (int quad = 0; quad < VALUE_QUADS; ++quad)
-      sums[quad] = fma((float4)weight, load_quad(value_row, VALUE_SIZE, 4 * (first_quad + quad)), sums[quad]);
+      sums[quad] = ADD_PRODUCT((float4)weight, load_quad(value_row, VALUE_SIZE, 4 * (first_quad + quad)), sums[quad]);
   }
 
 #pragma unroll

@@ -89,10 +89,10 @@ kernel void multiply(INPUT(input), INPUT(weights), INPUT(biases), OUTPUT(output)
         UNROLL for (int row = 0; row < ROWS; ++row) {
           const global T* first = input + min(first_row + row, plan.rows - 1) * plan.chunks.inputs + chunk.x;
           const float4 values = load_inputs(first, 8 * step + 4 * part, chunk.y);
-          totals[row] = fma((float4)values.x, reals[0], totals[row]);
-          totals[row] = fma((float4)values.y, reals[1], totals[row]);
-          totals[row] = fma((float4)values.z, reals[2], totals[row]);
-          totals[row] = fma((float4)values.w, reals[3], totals[row]);
+          totals[row] = ADD_PRODUCT((float4)values.x, reals[0], totals[row]);
+          totals[row] = ADD_PRODUCT((float4)values.y, reals[1], totals[row]);
+          totals[row] = ADD_PRODUCT((float4)values.z, reals[2], totals[row]);
+          totals[row] = ADD_PRODUCT((float4)values.w, reals[3], totals[row]);
         }
       }
     }

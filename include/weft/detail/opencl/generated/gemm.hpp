@@ -81,7 +81,7 @@ INLINE VALUE4(T) load_centered(const global T* from, int count, bool whole, int 
 
 INLINE Sum4 add_products(Sum4 sums, VALUE4(T) inputs, VALUE4(T) weights) {
 #if IS_FLOAT(T)
-  return fma(inputs, weights, sums);
+  return ADD_PRODUCT(inputs, weights, sums);
 #else
   return sums + JOIN(convert_, JOIN(SUM, 4))(inputs * weights);
 #endif
@@ -384,6 +384,13 @@ INLINE int output_of_row(const Block* block, int row) {
 #define ARM 2
 #define DP4A 3
 
+// A device may list an extension that its compiler does not declare.
+#if (DOT == ARM && !defined(cl_arm_integer_dot_product_int8)) || \
+    (DOT == KHRONOS && !defined(__opencl_c_integer_dot_product_input_4x8bit_packed))
+#undef DOT
+#define DOT PORTABLE
+#endif
+
 #if DOT == ARM
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable
 #endif
@@ -403,10 +410,23 @@ INLINE int dot_bytes(int a, int b, int sum) {
 }
 #endif
 
+// With IN_HALF, operands that are stored as halves are also multiplied as halves. Compilers cancel their
+// conversions to float and back.
+#define HALF_PRODUCTS 1
+#define HALF_SUMS 2
+#ifdef IN_HALF
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+#if IN_HALF == HALF_SUMS
+typedef half4 Running4;
+#else
+typedef Sum4 Running4;
+#endif
+
 // What a work-item has summed. WEIGHT_OFFSET is set for bytes whose weights have a zero point: that needs
 // the sum of each row's inputs, and the host has put the other terms into the bias.
 typedef struct {
-  Sum4 sums[ROWS][QUADS];
+  Running4 sums[ROWS][QUADS];
   int inputs[ROWS];
 } Tile;
 
@@ -427,6 +447,10 @@ INLINE void multiply(Tile* tile, int row, Word input, const Word4* weights) {
     tile->sums[row][quad].w = dot_bytes(input, weights[quad].w, tile->sums[row][quad].w);
   }
   if (WEIGHT_OFFSET) tile->inputs[row] = dot_bytes(input, EVERY_BYTE(1), tile->inputs[row]);
+#elif IN_HALF == HALF_PRODUCTS
+  EACH_QUAD tile->sums[row][quad] += convert_float4((half)input * convert_half4(weights[quad]));
+#elif IN_HALF == HALF_SUMS
+  EACH_QUAD tile->sums[row][quad] = mad((half4)(half)input, convert_half4(weights[quad]), tile->sums[row][quad]);
 #else
   EACH_QUAD tile->sums[row][quad] = add_products(tile->sums[row][quad], input, weights[quad]);
 #endif
@@ -434,8 +458,9 @@ INLINE void multiply(Tile* tile, int row, Word input, const Word4* weights) {
 #endif
 
 INLINE Sum4 total(const Tile* tile, const Block* block, int row, int quad) {
-  if (!WEIGHT_OFFSET) return tile->sums[row][quad];
-  return tile->sums[row][quad] - (Sum)(block->constants->weight_zero_point * tile->inputs[row]);
+  const Sum4 sums = JOIN(convert_, JOIN(SUM, 4))(tile->sums[row][quad]);
+  if (!WEIGHT_OFFSET) return sums;
+  return sums - (Sum)(block->constants->weight_zero_point * tile->inputs[row]);
 }
 
 // A team is the work-items that cover the block once: 2^column_shift across and 2^row_shift down, counted in
@@ -680,6 +705,7 @@ INLINE void stage_rows(const Block* block, int rows, const Sink* sink, const glo
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void gemm(INPUT(input), INPUT(weights), SINK_PARAMETERS, Geometry geometry, Team team DEPTHWISE_PARAMETERS) {
+  if (geometry.rows == 0) return;  // the host only wants to know that the driver takes the launch
   BIND_INPUT(T, input);
   BIND_INPUT(W, weights);
   BIND_SINK(MODE < GENERAL || geometry.whole_results);

@@ -134,7 +134,7 @@ INLINE ulong integer_power(long a, long b) {
 
 static long apply_once(int function, long pattern, long a, long b, long c) {
   switch (function) {
-    case 0: return a < 0 ? -(ulong)a : a;  // Abs
+    case 0: return abs(a);  // Abs
     case 1: return (ulong)a + b;  // Add
     case 2: return a & b;  // Bitwise.bit_and
     case 3: return a | b;  // Bitwise.bit_or

@@ -13,6 +13,13 @@ inline constexpr KernelSource prelude{"prelude", R"OPENCL(
 #define JOIN(a, b) PASTE(a, b)
 #define INLINE static inline __attribute__((always_inline))
 
+// A step of a long sum, whose rounding need not be exact.
+#ifdef SLOW_FMA
+#define ADD_PRODUCT mad
+#else
+#define ADD_PRODUCT fma
+#endif
+
 // A tensor is passed as a buffer and a byte offset. BIND_INPUT(T, x) then declares the pointer x.
 #define INPUT(name) const global uchar* name##_buffer, ulong name##_offset
 #define OUTPUT(name) global uchar* name##_buffer, ulong name##_offset

@@ -38,7 +38,7 @@ typedef struct { int rows, depth, stride, slices, operand_zero_point, weight_zer
 typedef struct { int units, outputs, batch, coupled, peephole, projected, first_row, row_stride; } Step;
 
 #if IS_FLOAT(T)
-#define MULTIPLY_ADD(weights, value, sums) fma(weights, (Sum4)(value), sums)
+#define MULTIPLY_ADD(weights, value, sums) ADD_PRODUCT(weights, (Sum4)(value), sums)
 #define CENTERED(value, zero_point) (value)
 #else
 #define MULTIPLY_ADD(weights, value, sums) ((sums) + JOIN(convert_, SUM4)((weights) * (value)))

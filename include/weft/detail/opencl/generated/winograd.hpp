@@ -81,7 +81,7 @@ INLINE VALUE4(T) load_centered(const global T* from, int count, bool whole, int 
 
 INLINE Sum4 add_products(Sum4 sums, VALUE4(T) inputs, VALUE4(T) weights) {
 #if IS_FLOAT(T)
-  return fma(inputs, weights, sums);
+  return ADD_PRODUCT(inputs, weights, sums);
 #else
   return sums + JOIN(convert_, JOIN(SUM, 4))(inputs * weights);
 #endif

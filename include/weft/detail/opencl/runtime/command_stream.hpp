@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <mutex>
 #include <string>
@@ -16,8 +17,9 @@ namespace weft::inline v1::detail {
 /// A command queue whose commands run in order, and are timed when someone is looking. Thread-safe.
 class CommandStream {
  public:
-  CommandStream(cl::CommandQueue queue, std::string device_name)
+  CommandStream(cl::CommandQueue queue, std::string device_name, int launches_per_flush)
       : queue_(std::move(queue)),
+        launches_per_flush_(launches_per_flush),
         device_name_(std::move(device_name)),
         properties_(
             query<cl_command_queue_properties>(clGetCommandQueueInfo, queue_(), CL_QUEUE_PROPERTIES)) {}
@@ -34,6 +36,10 @@ class CommandStream {
     keep_order();
     check_status(command(queue_(), traced || timed ? &event() : nullptr), "enqueue ", name);
     keep_order();
+    if (launches_per_flush_ > 0 && ++unflushed_ >= launches_per_flush_) {
+      unflushed_ = 0;
+      check_status(clFlush(queue_()), "flush the queue");
+    }
     if (timed) timed_events->push_back(event);
     if (traced) {
       const std::scoped_lock lock(mutex_);
@@ -46,6 +52,7 @@ class CommandStream {
     std::unique_lock lock(mutex_);
     const std::vector<Traced> traced = std::exchange(traced_, {});
     lock.unlock();
+    unflushed_ = 0;
     check_status(clFinish(queue_()), "finish the queue");
     for (const Traced& command : traced) {
       const auto host_time = [&](cl_profiling_info moment) {
@@ -120,6 +127,8 @@ class CommandStream {
   static inline thread_local std::vector<cl::Event>* timed_events = nullptr;
 
   cl::CommandQueue queue_;
+  int launches_per_flush_;
+  std::atomic<int> unflushed_{0};
   std::string device_name_;
   cl_command_queue_properties properties_;
   std::mutex mutex_;

@@ -1,16 +1,40 @@
 #pragma once
 
+#include <cstring>
+
 #include "weft/opencl/context.hpp"
 
 namespace weft::inline v1 {
+
+namespace detail {
+
+/// Waits for the queue, and lets the host use a tensor where it lies.
+inline void with_mapping(CommandStream& stream, const AnyDeviceTensor& tensor, cl_map_flags access,
+                         std::string_view name, FunctionRef<void(void*)> use) {
+  cl_mem buffer = tensor.memory()->buffer();
+  void* mapped = nullptr;
+  stream.enqueue(name, [&](cl_command_queue queue, cl_event* event) {
+    cl_int status = CL_SUCCESS;
+    mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, access, tensor.byte_offset(), tensor.info().bytes(),
+                                0, nullptr, event, &status);
+    return status;
+  });
+  use(mapped);
+  stream.enqueue("unmap", [&](cl_command_queue queue, cl_event* event) {
+    return clEnqueueUnmapMemObject(queue, buffer, mapped, 0, nullptr, event);
+  });
+}
+
+}  // namespace detail
 
 WEFT_BODY OpenCL::OpenCL() : OpenCL(Options{}) {}
 
 WEFT_BODY OpenCL::OpenCL(const Options& options) : OpenCL(require_device(options.device), options) {}
 
 WEFT_BODY OpenCL::OpenCL(const OpenCLDevice& device, const Options& options)
-    : OpenCL(detail::create_queue(device, options.profiling || options.tuner.mode == TuningMode::update),
-             options) {}
+    : OpenCL(
+          detail::create_queue(device, options.profiling || options.tuner.mode == TuningMode::update).queue,
+          options) {}
 
 WEFT_BODY OpenCL::OpenCL(const cl::CommandQueue& queue, const Options& options) {
   detail::require(queue() != nullptr, "OpenCL: the queue is null, expected a command queue");
@@ -22,7 +46,11 @@ WEFT_BODY std::optional<OpenCL> OpenCL::try_create(const Options& options) {
   return device ? std::optional(OpenCL(*device, options)) : std::nullopt;
 }
 
-WEFT_BODY std::vector<OpenCLDevice> OpenCL::devices() { return detail::list_devices(); }
+WEFT_BODY std::vector<OpenCLDevice> OpenCL::devices() {
+  std::vector<OpenCLDevice> usable = detail::list_devices();
+  std::erase_if(usable, [](const OpenCLDevice& device) { return !detail::missing_feature(device).empty(); });
+  return usable;
+}
 
 WEFT_BODY AnyDeviceTensor OpenCL::wrap(const cl::Buffer& buffer, const TensorInfo& info,
                                        std::size_t byte_offset) const {
@@ -36,6 +64,10 @@ WEFT_BODY void OpenCL::upload(const AnyConstView& host, const AnyDeviceTensor& t
   if (!host.is_dense()) return upload(AnyTensor(host), target);
   if (!check_transfer(host, target)) return;
   const Span span(SpanLayer::ipc, SpanPhase::io, "upload");
+  if (runtime_->traits.maps_memory) {
+    return detail::with_mapping(runtime_->stream, target, CL_MAP_WRITE_INVALIDATE_REGION, "upload",
+                                [&](void* mapped) { std::memcpy(mapped, host.data(), host.info().bytes()); });
+  }
   runtime_->stream.enqueue("upload", [&](cl_command_queue queue, cl_event* event) {
     return clEnqueueWriteBuffer(queue, target.memory()->buffer(), CL_TRUE, target.byte_offset(),
                                 host.info().bytes(), host.data(), 0, nullptr, event);
@@ -46,7 +78,11 @@ WEFT_BODY void OpenCL::download(const AnyDeviceTensor& source, const AnyView& ho
   const bool any_bytes = check_transfer(host, source);
   if (!host.is_dense()) return detail::copy_view(download(source), host);
   if (is_recording()) wait();  // so that the trace tells computing from copying
-  if (any_bytes) {
+  if (any_bytes && runtime_->traits.maps_memory) {
+    const Span span(SpanLayer::ipc, SpanPhase::results, "download");
+    detail::with_mapping(runtime_->stream, source, CL_MAP_READ, "download",
+                         [&](void* mapped) { std::memcpy(host.data(), mapped, host.info().bytes()); });
+  } else if (any_bytes) {
     const Span span(SpanLayer::ipc, SpanPhase::results, "download");
     runtime_->stream.enqueue("download", [&](cl_command_queue queue, cl_event* event) {
       return clEnqueueReadBuffer(queue, source.memory()->buffer(), CL_TRUE, source.byte_offset(),
@@ -82,6 +118,9 @@ WEFT_BODY std::optional<OpenCLDevice> OpenCL::find_device(std::string_view part)
 
 WEFT_BODY OpenCLDevice OpenCL::require_device(std::string_view part) {
   if (std::optional<OpenCLDevice> device = find_device(part)) return std::move(*device);
+  for (const OpenCLDevice& device : detail::list_devices()) {
+    if (detail::matches_name(device, part)) detail::require_features(device);
+  }
   std::vector<std::string> names;
   for (const OpenCLDevice& device : devices()) names.push_back(device.name);
   detail::require<Unsupported>(
@@ -94,8 +133,9 @@ WEFT_BODY cl::Buffer OpenCL::create_buffer(std::size_t bytes, const void* conten
                                  " bytes is past the device's limit of ", device().max_buffer_bytes);
   const bool filled = content != nullptr && bytes > 0;
   cl_int status = CL_SUCCESS;
-  cl::Buffer buffer(clCreateBuffer(context()(), CL_MEM_READ_WRITE | (filled ? CL_MEM_COPY_HOST_PTR : 0),
-                                   std::max<std::size_t>(bytes, 1),
+  const cl_mem_flags flags = CL_MEM_READ_WRITE | (filled ? CL_MEM_COPY_HOST_PTR : 0) |
+                             (runtime_->traits.maps_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
+  cl::Buffer buffer(clCreateBuffer(context()(), flags, std::max<std::size_t>(bytes, 1),
                                    filled ? const_cast<void*>(content) : nullptr, &status));
   detail::check_status(status, "allocate ", bytes, " bytes");
   return buffer;

@@ -34,6 +34,14 @@ inline int group_size(const OpenCL& gpu, int wanted = 256) {
       static_cast<unsigned>(std::min({wanted, device.max_group_size, device.max_group_extents[0]}))));
 }
 
+/// The same for a group that has so many bytes of local memory for each work-item.
+inline int group_size(const OpenCL& gpu, int wanted, std::size_t local_bytes_each) {
+  const std::uint64_t fitting = gpu.device().local_memory_bytes / local_bytes_each;
+  require<DeviceError>(fitting > 0, "OpenCL: ", gpu.device().name,
+                       " has too little local memory for this layer");
+  return group_size(gpu, static_cast<int>(std::min<std::uint64_t>(wanted, fitting)));
+}
+
 /// One kernel of one operator, ready to be enqueued again and again:
 ///
 ///     launch.select(generated::unary, "map", {{"T", input.type}});   // when planning
@@ -54,11 +62,12 @@ class Launch {
   const OpenCL& gpu() const { return gpu_; }
 
   /// Chooses the kernel, and builds its program if no one has yet. Choosing the same again costs nothing.
-  /// The source's text must outlive the launch.
+  /// The source's text must outlive the launch. Raises a `DeviceError` if the kernel does not build or fit.
   void select(const KernelSource& source, std::string_view kernel, const Defines& defines = {});
 
   /// Runs at least `items` work-items: the count is rounded up to whole groups, so the kernel checks its
-  /// position. A `reqd_work_group_size` takes the place of `group`; any other is halved until it fits.
+  /// position. A `reqd_work_group_size` takes the place of `group`; any other is halved until it fits,
+  /// and again if the driver refuses the launch.
   void cover(const Grid& items, const Grid& group = {default_group_size});
 
   /// Runs exactly `groups` work-groups, whose size is settled as in `cover`.
@@ -66,6 +75,9 @@ class Launch {
 
   /// The most work-items that a group of the selected kernel may have.
   Index max_group_size() const { return max_group_size_; }
+
+  /// Whether the driver has ever taken a launch of the selected program.
+  bool is_proven() const { return program_->has_run; }
 
   /// Enqueues the kernel. An argument is a `DeviceTensor` (`INPUT` or `OUTPUT` in the kernel, and null if
   /// absent), a `DeviceFault` (`FAULT`), `LocalMemory`, or a number or struct of the kernel's layout.
@@ -92,7 +104,19 @@ class Launch {
     return query<T>(clGetKernelWorkGroupInfo, kernel_(), gpu_.device().handle(), key);
   }
 
+  /// What `cover` or `cover_groups` asked for.
+  struct Coverage {
+    Grid count;
+    bool counts_groups = false;
+    Grid group;
+  };
+
+  void check_local_memory() const;
   Grid fit(const Grid& wanted) const;
+  void arrange();
+  /// Returns whether a launch that ended with this status is worth another try, with the smaller groups that
+  /// it sets.
+  bool shrinks_after(cl_int status);
 
   /// Sets the next argument to `value`, unless `identity` shows that it has that value.
   template <class Identity>
@@ -136,6 +160,7 @@ class Launch {
   cl::Kernel kernel_;
   Index max_group_size_ = 1;
   Extents required_group_{};
+  Coverage coverage_;
   Extents global_{};
   Extents local_{};
   /// The bytes that identify the value of each argument.

@@ -14,22 +14,46 @@ WEFT_BODY void Launch::select(const KernelSource& source, std::string_view kerne
   check_status(status, "create the kernel ", name_);
   max_group_size_ = static_cast<Index>(property<std::size_t>(CL_KERNEL_WORK_GROUP_SIZE));
   required_group_ = property<Extents>(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+  check_local_memory();
   arguments_.assign(query<cl_uint>(clGetKernelInfo, kernel_(), CL_KERNEL_NUM_ARGS), {});
   has_run_ = false;
   defines_ = defines;
   source_ = source.text.data();
 }
 
+WEFT_BODY void Launch::check_local_memory() const {
+  const auto local_bytes = property<cl_ulong>(CL_KERNEL_LOCAL_MEM_SIZE);
+  require<DeviceError>(local_bytes <= gpu_.device().local_memory_bytes, "OpenCL: the kernel ", name_,
+                       " needs ", local_bytes, " bytes of local memory, and the device has ",
+                       gpu_.device().local_memory_bytes);
+}
+
 WEFT_BODY void Launch::cover(const Grid& items, const Grid& group) {
-  const Grid fitted = fit(group);
-  cover_groups({divide_up(items.x, fitted.x), divide_up(items.y, fitted.y), divide_up(items.z, fitted.z)},
-               fitted);
+  coverage_ = {.count = items, .group = group};
+  arrange();
 }
 
 WEFT_BODY void Launch::cover_groups(const Grid& groups, const Grid& group) {
-  const Grid fitted = fit(group);
-  local_ = extents(fitted);
-  global_ = extents({groups.x * fitted.x, groups.y * fitted.y, groups.z * fitted.z});
+  coverage_ = {.count = groups, .counts_groups = true, .group = group};
+  arrange();
+}
+
+WEFT_BODY void Launch::arrange() {
+  local_ = extents(fit(coverage_.group));
+  global_ = extents(coverage_.count);
+  for (std::size_t axis = 0; axis < global_.size(); ++axis)
+    global_[axis] =
+        coverage_.counts_groups ? global_[axis] * local_[axis] : round_up(global_[axis], local_[axis]);
+}
+
+WEFT_BODY bool Launch::shrinks_after(cl_int status) {
+  constexpr Index smallest_group = 8;  // which every kernel can work with
+  const auto halved = static_cast<Index>(local_[0] * local_[1] * local_[2] / 2);
+  const bool is_too_large = status == CL_OUT_OF_RESOURCES || status == CL_INVALID_WORK_GROUP_SIZE;
+  if (!is_too_large || required_group_[0] != 0 || halved < smallest_group) return false;
+  max_group_size_ = halved;
+  arrange();
+  return true;
 }
 
 WEFT_BODY Grid Launch::fit(const Grid& wanted) const {
@@ -49,8 +73,11 @@ WEFT_BODY void Launch::enqueue() {
   const Span span(SpanLayer::driver, SpanPhase::compute, name_);
   Runtime& runtime = gpu_.runtime();
   runtime.stream.enqueue(name_, [&](cl_command_queue queue, cl_event* event) {
-    return clEnqueueNDRangeKernel(queue, kernel_(), 3, nullptr, global_.data(), local_.data(), 0, nullptr,
-                                  event);
+    while (true) {
+      const cl_int status = clEnqueueNDRangeKernel(queue, kernel_(), 3, nullptr, global_.data(),
+                                                   local_.data(), 0, nullptr, event);
+      if (!shrinks_after(status)) return status;
+    }
   });
   if (!std::exchange(has_run_, true)) runtime.programs.mark_run(*program_);
 }

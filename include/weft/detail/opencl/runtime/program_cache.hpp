@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "weft/detail/opencl/runtime/binary_store.hpp"
+#include "weft/detail/opencl/runtime/device_traits.hpp"
 #include "weft/detail/opencl/runtime/kernel_source.hpp"
 #include "weft/detail/opencl/runtime/ptx_assembler.hpp"
 #include "weft/opencl/device.hpp"
@@ -29,11 +30,15 @@ class ProgramCache {
     cl::Program handle;
     /// What the binary is to be saved under. Empty once there is nothing left to save.
     std::string unsaved_key;
+    /// The message for a source that the compiler has rejected, and would reject again.
+    std::string rejection;
+    /// Whether the driver has taken a launch of it.
+    std::atomic<bool> has_run{false};
   };
 
   ProgramCache(cl::Context context, const OpenCLDevice& device, const std::filesystem::path& folder);
 
-  /// The program lives as long as the cache. A failed build raises its log, and is tried again next time.
+  /// The program lives as long as the cache. A failed build raises its log.
   Program& get(const KernelSource& source, std::string_view defines);
 
   void mark_run(Program& program);
@@ -53,7 +58,9 @@ class ProgramCache {
 
   cl_int build(const cl::Program& program, const std::string& options) const;
 
-  cl::Program from_source(std::string_view name, const std::string& code, const std::string& options);
+  /// Sets the handle, or else the rejection.
+  void from_source(Program& entry, std::string_view name, const std::string& code,
+                   const std::string& options);
 
   /// A null program if the driver will not take the binary.
   cl::Program from_binary(const std::string& binary, const std::string& options);
@@ -64,7 +71,7 @@ class ProgramCache {
   cl::Context context_;
   cl::Device device_;
   std::string identity_;
-  std::string options_ = "-cl-std=CL1.2 -w";
+  std::string options_;
   BinaryStore store_;
   PtxAssembler assembler_;
   std::mutex mutex_;

@@ -10,29 +10,29 @@ WEFT_BODY ProgramCache::ProgramCache(cl::Context context, const OpenCLDevice& de
     : context_(std::move(context)),
       device_(device.handle),
       identity_(device_identity(device)),
-      store_(folder) {
-  const auto features = query<cl_device_fp_config>(clGetDeviceInfo, device_(), CL_DEVICE_SINGLE_FP_CONFIG);
-  if ((features & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
-    options_ += " -cl-fp32-correctly-rounded-divide-sqrt";
-}
+      options_(DeviceTraits::of(device).build_options()),
+      store_(folder) {}
 
 WEFT_BODY ProgramCache::Program& ProgramCache::get(const KernelSource& source, std::string_view defines) {
   const std::string options = text(options_, defines);
   Program& program = entry(text(options, '\n', source.text));
   const std::scoped_lock lock(program.building);
   if (program.handle() != nullptr) return program;
+  require<DeviceError>(program.rejection.empty(), program.rejection);
   const Span span(SpanLayer::driver, SpanPhase::compilation, source.name);
   const std::string code = text(generated::prelude.text, source.text);
   std::string key = store_.enabled() ? text("weft program 1\n", identity_, '\n', options, '\n', code) : "";
   if (store_.enabled()) program.handle = from_binary(store_.load(key), options);
   if (program.handle() == nullptr) {
-    program.handle = from_source(source.name, code, options);
+    from_source(program, source.name, code, options);
+    require<DeviceError>(program.rejection.empty(), program.rejection);
     program.unsaved_key = std::move(key);
   }
   return program;
 }
 
 WEFT_BODY void ProgramCache::mark_run(Program& program) {
+  program.has_run = true;
   const std::scoped_lock lock(mutex_);
   if (!program.unsaved_key.empty())
     to_save_.emplace_back(std::exchange(program.unsaved_key, {}), program.handle);
@@ -60,20 +60,21 @@ WEFT_BODY cl_int ProgramCache::build(const cl::Program& program, const std::stri
   return clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);
 }
 
-WEFT_BODY cl::Program ProgramCache::from_source(std::string_view name, const std::string& code,
-                                                const std::string& options) {
+WEFT_BODY void ProgramCache::from_source(Program& entry, std::string_view name, const std::string& code,
+                                         const std::string& options) {
   const char* letters = code.c_str();
   cl_int status = CL_SUCCESS;
   cl::Program program(clCreateProgramWithSource(context_(), 1, &letters, nullptr, &status));
   check_status(status, "create the program ", name);
   status = build(program, options);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
-    fail<DeviceError>("OpenCL: cannot build the program ", name, " with ", options, ":\n",
-                      query_text(clGetProgramBuildInfo, program(), device_(), CL_PROGRAM_BUILD_LOG));
+    entry.rejection = text("OpenCL: cannot build the program ", name, " with ", options, ":\n",
+                           query_text(clGetProgramBuildInfo, program(), device_(), CL_PROGRAM_BUILD_LOG));
+    return;
   }
   check_status(status, "build the program ", name);
   ++built_;
-  return program;
+  entry.handle = std::move(program);
 }
 
 WEFT_BODY cl::Program ProgramCache::from_binary(const std::string& binary, const std::string& options) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <mutex>
+#include <string>
 
 #include "weft/detail/opencl/runtime/command_stream.hpp"
 #include "weft/detail/opencl/runtime/fault_flag.hpp"
@@ -15,10 +17,14 @@ struct Runtime {
   Runtime(const cl::CommandQueue& queue, const OpenCLOptions& options)
       : context(query<cl_context>(clGetCommandQueueInfo, queue(), CL_QUEUE_CONTEXT), true),
         device(describe_device(query<cl_device_id>(clGetCommandQueueInfo, queue(), CL_QUEUE_DEVICE))),
-        stream(queue, device.name),
+        traits(DeviceTraits::of(device)),
+        stream(queue, device.name, traits.launches_per_flush),
         programs(context, device, options.cache_dir),
         faults(context),
-        tuner(options.tuner) {}
+        tuner(options.tuner),
+        half_sums(options.half_sums) {
+    require_features(device);
+  }
 
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
@@ -40,16 +46,27 @@ struct Runtime {
 
   cl::Context context;
   OpenCLDevice device;
+  DeviceTraits traits;
   CommandStream stream;
   ProgramCache programs;
   FaultFlag faults;
   TunerOptions tuner;
+  bool half_sums;
+  /// Hears the name of each variant that suits a kernel as it is planned, for a caller who wants to try them
+  /// all.
+  std::function<void(const std::string&)> on_variant;
   /// See `SharedScratch`.
   std::mutex scratch_mutex;
   AnyDeviceTensor scratch;
 };
 
-inline cl::CommandQueue create_queue(const OpenCLDevice& device, bool profiling) {
+/// A queue need not keep the handle of its context valid, and on Intel's driver it does not.
+struct QueueAndContext {
+  cl::Context context;
+  cl::CommandQueue queue;
+};
+
+inline QueueAndContext create_queue(const OpenCLDevice& device, bool profiling) {
   const Span span(SpanLayer::driver, SpanPhase::initialization, "create a context");
   const auto platform = query<cl_context_properties>(clGetDeviceInfo, device.handle(), CL_DEVICE_PLATFORM);
   const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM, platform, 0};
@@ -64,7 +81,7 @@ inline cl::CommandQueue create_queue(const OpenCLDevice& device, bool profiling)
       clCreateCommandQueue(context(), device.handle(), profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
   WEFT_PRAGMA(GCC diagnostic pop)
   check_status(status, "create a queue on ", device.name);
-  return queue;
+  return {context, queue};
 }
 
 }  // namespace weft::inline v1::detail

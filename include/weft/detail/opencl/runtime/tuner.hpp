@@ -51,9 +51,11 @@ class Trial {
   bool agree(const std::vector<float>& found, const std::vector<float>& expected) const {
     constexpr float float_error = 1e-4F;
     constexpr float half_error = 2e-3F;
+    constexpr float half_sum_error = 2e-2F;
     float largest = 0;
     for (const float value : expected) largest = std::max(largest, std::abs(value));
-    const float error = output_.type() == DataType::float16 ? half_error : float_error;
+    const float in_half = gpu_.runtime().half_sums ? half_sum_error : half_error;
+    const float error = output_.type() == DataType::float16 ? in_half : float_error;
     const float allowed = is_float(output_.type()) ? largest * error : 0;
     return std::equal(found.begin(), found.end(), expected.begin(),
                       [&](float a, float b) { return a == b || std::abs(a - b) <= allowed; });
@@ -108,6 +110,24 @@ inline bool succeeds(FunctionRef<void()> attempt) {
   return true;
 }
 
+/// Makes a kernel use the variant of the least cost among those that the device can build and launch, and
+/// returns it. If there is none, the plain variant raises its error.
+template <class Kernel, class Cost>
+const auto& use_first_working(Kernel& kernel, const Cost& cost) {
+  const auto variants = kernel.variants();
+  std::vector<double> costs;
+  for (const auto& variant : variants) costs.push_back(cost(variant));
+  while (true) {
+    const auto least = std::min_element(costs.begin(), costs.end());
+    if (*least == unsuitable) break;
+    const auto& variant = variants[least - costs.begin()];
+    if (succeeds([&] { kernel.use(variant); })) return variant;
+    *least = unsuitable;
+  }
+  kernel.use(variants[0]);
+  return variants[0];
+}
+
 /// The suitable variants that a level measures, the most promising first.
 template <class Kernel>
 auto shortlist(const Kernel& kernel, TuningLevel level) {
@@ -129,9 +149,10 @@ Tuning::Result search(const OpenCL& gpu, Kernel& kernel, Infos inputs, const Ten
   const std::string problem = kernel.problem();
   const Span span(SpanLayer::runtime, SpanPhase::compilation, "tune");
   const Trial trial(gpu, inputs, output);
-  kernel.use(kernel.variants()[0]);
+  const auto& plain = use_first_working(
+      kernel, [&](const auto& variant) { return kernel.estimate(variant) == unsuitable ? unsuitable : 0; });
   const std::vector<float> expected = trial.result(kernel);
-  Tuning::Result best{to_string(kernel.variants()[0]), options.level, trial.microseconds(kernel)};
+  Tuning::Result best{to_string(plain), options.level, trial.microseconds(kernel)};
   const auto candidates = shortlist(kernel, options.level);
   for (std::size_t done = 0; const auto& candidate : candidates) {
     std::optional<double> time;
@@ -162,23 +183,16 @@ std::string tuned_variant(const OpenCL& gpu, Kernel& kernel, Infos inputs, const
   return result.variant.empty() ? options.tuning.find(device, any_problem).variant : result.variant;
 }
 
-/// Makes a planned kernel use its best variant. A stored name counts only if it is one of the kernel's own,
-/// and a variant that the device refuses gives way to the plain one.
+/// Makes a planned kernel use its best variant. A stored name counts only if it is one of the kernel's own.
 template <class Kernel>
 void choose_variant(const OpenCL& gpu, Kernel& kernel, Infos inputs, const TensorInfo& output) {
   const std::string tuned = tuned_variant(gpu, kernel, inputs, output);
-  const auto variants = kernel.variants();
-  const auto* best = variants.data();
-  double least = unsuitable;
-  for (const auto& variant : variants) {
-    double time = kernel.estimate(variant);
-    if (time != unsuitable && !tuned.empty() && to_string(variant) == tuned) time = -unsuitable;
-    if (time < least) {
-      least = time;
-      best = &variant;
-    }
-  }
-  if (!succeeds([&] { kernel.use(*best); })) kernel.use(variants[0]);
+  use_first_working(kernel, [&](const auto& variant) {
+    const double time = kernel.estimate(variant);
+    if (time == unsuitable) return time;
+    if (gpu.runtime().on_variant) gpu.runtime().on_variant(to_string(variant));
+    return !tuned.empty() && to_string(variant) == tuned ? -unsuitable : time;
+  });
 }
 
 }  // namespace weft::inline v1::detail
