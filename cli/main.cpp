@@ -4,13 +4,16 @@
 #include <exception>
 #include <limits>
 #include <new>
+#include <span>
 #include <sstream>
 #include <string>
+#include <vector>
 
 #include <CLI/CLI.hpp>
 
 #include "cli/options.hpp"
 #include "weft/cpu/available_threads.hpp"
+#include "weft/detail/core/paths.hpp"
 
 namespace weft::cli {
 namespace {
@@ -169,6 +172,16 @@ void add_tune(CLI::App& app, Options& options) {
   add_backend_options(tune, options, "opencl");
 }
 
+void add_check(CLI::App& app, Options& options) {
+  CLI::App& check = add_command(
+      app, "check", "Compare every kernel, or a model's layers, with the reference, and time them",
+      "check > report.txt");
+  add_model(check, options);
+  check.get_option("MODEL")->required(false);
+  add_input_options(check, options);
+  add_backend_options(check, options, "all");
+}
+
 void add_summary(CLI::App& app, Options& options) {
   CLI::App& summary =
       add_command(app, "summary", "Print the timing summary of a trace", "summary run.json --per-execution");
@@ -192,6 +205,7 @@ void add_commands(CLI::App& app, Options& options) {
       add_command(app, "devices", "List the CPU's instruction set and the OpenCL devices", "devices"),
       options);
   add_tune(app, options);
+  add_check(app, options);
   add_summary(app, options);
   add_backend_options(
       add_command(app, "demo", "Check and time a built-in network on each backend", "demo --threads 4"),
@@ -216,16 +230,33 @@ ExitStatus parse_and_execute(int count, char** arguments) {
   return success;
 }
 
-}  // namespace
-}  // namespace weft::cli
-
-int main(int count, char** arguments) {
+ExitStatus report_failures(int count, char** arguments) {
   try {
-    return weft::cli::parse_and_execute(count, arguments);
+    return parse_and_execute(count, arguments);
   } catch (const std::bad_alloc&) {
     std::fputs("weft: out of memory\n", stderr);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "weft: %s\n", error.what());
   }
-  return weft::cli::failure;
+  return failure;
 }
+
+}  // namespace
+}  // namespace weft::cli
+
+#if defined(_WIN32)
+
+/// The narrow arguments of Windows have lost all letters outside its code page. The command works in UTF-8.
+int wmain(int count, wchar_t** wide) {
+  std::vector<std::string> texts;
+  for (wchar_t* argument : std::span(wide, count)) texts.push_back(weft::detail::path_text(argument));
+  std::vector<char*> arguments;
+  for (std::string& text : texts) arguments.push_back(text.data());
+  return weft::cli::report_failures(count, arguments.data());
+}
+
+#else
+
+int main(int count, char** arguments) { return weft::cli::report_failures(count, arguments); }
+
+#endif

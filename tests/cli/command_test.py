@@ -16,7 +16,7 @@ from PIL import Image, ImageOps
 MODELS = Path(__file__).resolve().parents[3] / "shared" / "models"
 CAT = MODELS / "photos" / "chelsea.jpg"
 LABELS = MODELS / "imagenet_labels.txt"
-COMMANDS = ["run", "bench", "inspect", "devices", "tune", "summary", "demo"]
+COMMANDS = ["run", "bench", "inspect", "devices", "tune", "check", "summary", "demo"]
 TRACE = """\
  app-7 (7) [000] ...1 1.000000: tracing_mark_write: B|7|[NN_LA_PO]start
  app-7 (7) [000] ...1 1.001000: tracing_mark_write: B|7|[NN_LD_PC]build
@@ -315,3 +315,17 @@ def test_demo_checks_the_built_in_network() -> None:
     page = weft("demo", "--backend", "cpu", "--threads", "2").stdout
     assert "seeded weights" in page
     assert re.search(r"^cpu .* ok", page, re.MULTILINE)
+
+
+def test_check_runs_each_family_on_each_instruction_set() -> None:
+    report = weft("check", "--backend", "cpu").stdout
+    assert len(re.findall(r"^3x3 convolution int8 .* ok$", report, re.MULTILINE)) == report.count("cpu: ") > 1
+    assert "unsupported" not in report
+    assert "agree with the reference" in report
+
+
+def test_check_lists_a_models_layers() -> None:
+    report = weft("check", model("mnist_lstm_int8"), "--backend", "cpu").stdout
+    assert re.search(r"Lstm int8.* ok", report)
+    assert re.search(r"MapChain .* ok", weft("check", model("nnse_lstm_int16"), "--backend", "cpu").stdout)
+    assert "need a model" in error("check", "--input", CAT)
