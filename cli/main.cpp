@@ -197,6 +197,7 @@ void add_summary(CLI::App& app, Options& options) {
 void add_commands(CLI::App& app, Options& options) {
   app.footer("Examples:\n  weft run model.tflite --input cat.jpg --labels labels.txt\n  weft bench --help");
   app.set_version_flag("--version", "weft " WEFT_VERSION);
+  app.allow_windows_style_options(false);  // a path may start with a slash there too
   app.require_subcommand(0, 1);
   add_run(app, options);
   add_bench(app, options);
