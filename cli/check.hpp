@@ -54,6 +54,15 @@ inline std::vector<Subject> find_subjects(const Options& options) {
   return subjects;
 }
 
+/// Converters join the names of all the layers that they have fused, and the last is the most telling.
+inline std::string short_name(const std::string& layer) {
+  constexpr std::size_t longest = 48;
+  if (layer.size() <= longest) return layer;
+  const auto continues_letter = [](char byte) { return (byte & 0xc0) == 0x80; };
+  return "..." +
+         std::string(std::find_if_not(layer.end() - longest, layer.end(), continues_letter), layer.end());
+}
+
 /// Runs graphs on one subject after another, and prints a table for each.
 class Check {
  public:
@@ -68,8 +77,8 @@ class Check {
       Progress progress;
       progress.show("Checking on " + short_title(subject));
       for (const Finding& layer : run(graph, inputs, backends)) {
-        const bool is_right = note(subject, text('"', layer.layer, '"'), layer);
-        table.add_row({layer.layer, layer.operation, layer.backend, layer.variant,
+        const bool is_right = note(subject, text('"', short_name(layer.layer), '"'), layer);
+        table.add_row({short_name(layer.layer), layer.operation, layer.backend, layer.variant,
                        fixed(layer.microseconds, 1), is_right ? "ok" : "WRONG"});
       }
     }

@@ -149,8 +149,9 @@ class GemmLaunch {
   /// Sizes fit, because no tensor has 2^31 elements.
   static int narrow(Index size) { return static_cast<int>(size); }
 
-  /// Launches one group on a product of no rows, so that a driver's refusal comes while there is still a
-  /// choice.
+  /// Launches one group on an empty product, which touches no tensor, so that a driver's refusal comes while
+  /// there is still a choice. The kernel must not return early for it: PoCL miscompiles a barrier that a
+  /// branch can skip.
   void rehearse() {
     const AnyDeviceTensor none;
     launch_.cover_groups({}, {variant_.group()});

@@ -705,7 +705,6 @@ INLINE void stage_rows(const Block* block, int rows, const Sink* sink, const glo
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void gemm(INPUT(input), INPUT(weights), SINK_PARAMETERS, Geometry geometry, Team team DEPTHWISE_PARAMETERS) {
-  if (geometry.rows == 0) return;  // the host only wants to know that the driver takes the launch
   BIND_INPUT(T, input);
   BIND_INPUT(W, weights);
   BIND_SINK(MODE < GENERAL || geometry.whole_results);
