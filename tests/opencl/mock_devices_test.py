@@ -61,6 +61,10 @@ def test_models_are_right_within_a_devices_limits(device, name):
     run_model(device, name)
 
 
+def test_a_transposed_convolution_can_be_rehearsed():
+    run_model("mali", "portrait_unet_int8")
+
+
 def test_a_phone_gets_flushes_and_mappings_and_smaller_groups():
     phone = run_model("adreno", "mlperf_vww_int8")
     assert min(count(phone, what) for what in ("flushes", "maps", "refusals")) > 0

@@ -154,9 +154,11 @@ class GemmLaunch {
   /// branch can skip.
   void rehearse() {
     const AnyDeviceTensor none;
+    GemmArguments empty;
+    empty.chunks.value = 0;  // from which a transposed convolution counts its steps
     launch_.cover_groups({}, {variant_.group()});
     const auto launch = [&](const auto&... more) {
-      launch_(none, none, none, none, none, none, SumConstants{}, GemmArguments{}, std::array{0, 0}, more...);
+      launch_(none, none, none, none, none, none, SumConstants{}, empty, std::array{0, 0}, more...);
     };
     if (depthwise_kernel_ == 0) return launch();
     launch(none, none, none, SumConstants{}, ConvolutionAxis(), ConvolutionAxis(), Divisor(),
