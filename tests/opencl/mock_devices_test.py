@@ -36,6 +36,10 @@ def weft(device, *arguments, status=0):
     return result
 
 
+def error_without_fallback(device):
+    return weft(device, "run", MODELS / INTEGERS / "model.tflite", "--backend", "opencl", status=1).stderr
+
+
 def count(result, what):
     return int(re.search(rf"mock: .*?(\d+) {what}", result.stderr)[1])
 
@@ -83,10 +87,7 @@ def test_an_arena_may_be_larger_than_a_buffer():
 
 def test_a_layer_that_does_not_build_goes_to_the_next_backend():
     model = MODELS / INTEGERS / "model.tflite"
-    assert (
-        "cannot build the program gemm"
-        in weft("no-products", "run", model, "--backend", "opencl", status=1).stderr
-    )
+    assert "cannot build the program gemm" in error_without_fallback("no-products")
     run_model("no-products", INTEGERS, "opencl,cpu")
     layers = weft("no-products", "inspect", model, "--backend", "opencl,cpu").stdout
     assert re.search(r"Conv2d .* cpu", layers)
@@ -94,11 +95,7 @@ def test_a_layer_that_does_not_build_goes_to_the_next_backend():
 
 
 def test_a_device_that_lacks_what_kernels_need_is_refused_by_name():
-    model = MODELS / INTEGERS / "model.tflite"
-    assert (
-        "Embedded GPU lacks 64-bit integers"
-        in weft("embedded", "run", model, "--backend", "opencl", status=1).stderr
-    )
+    assert "Embedded GPU lacks 64-bit integers" in error_without_fallback("embedded")
     run_model("embedded", INTEGERS, "opencl,cpu")
 
 

@@ -166,7 +166,6 @@ class Launch {
   /// The bytes that identify the value of each argument.
   std::vector<std::string> arguments_;
   cl_uint next_ = 0;
-  bool has_run_ = false;
 };
 
 }  // namespace weft::inline v1::detail

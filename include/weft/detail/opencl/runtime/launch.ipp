@@ -16,7 +16,6 @@ WEFT_BODY void Launch::select(const KernelSource& source, std::string_view kerne
   required_group_ = property<Extents>(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
   check_local_memory();
   arguments_.assign(query<cl_uint>(clGetKernelInfo, kernel_(), CL_KERNEL_NUM_ARGS), {});
-  has_run_ = false;
   defines_ = defines;
   source_ = source.text.data();
 }
@@ -79,7 +78,7 @@ WEFT_BODY void Launch::enqueue() {
       if (!shrinks_after(status)) return status;
     }
   });
-  if (!std::exchange(has_run_, true)) runtime.programs.mark_run(*program_);
+  if (!is_proven()) runtime.programs.mark_run(*program_);
 }
 
 WEFT_BODY void Launch::set_bytes(std::string_view bytes, std::size_t size, const void* value) {

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "weft/detail/opencl/runtime/binary_store.hpp"
-#include "weft/detail/opencl/runtime/device_traits.hpp"
 #include "weft/detail/opencl/runtime/kernel_source.hpp"
 #include "weft/detail/opencl/runtime/ptx_assembler.hpp"
 #include "weft/opencl/device.hpp"
@@ -36,7 +35,9 @@ class ProgramCache {
     std::atomic<bool> has_run{false};
   };
 
-  ProgramCache(cl::Context context, const OpenCLDevice& device, const std::filesystem::path& folder);
+  /// Every program is built with these options, before its own defines.
+  ProgramCache(cl::Context context, const OpenCLDevice& device, std::string options,
+               const std::filesystem::path& folder);
 
   /// The program lives as long as the cache. A failed build raises its log.
   Program& get(const KernelSource& source, std::string_view defines);

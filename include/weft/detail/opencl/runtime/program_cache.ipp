@@ -5,12 +5,12 @@
 
 namespace weft::inline v1::detail {
 
-WEFT_BODY ProgramCache::ProgramCache(cl::Context context, const OpenCLDevice& device,
+WEFT_BODY ProgramCache::ProgramCache(cl::Context context, const OpenCLDevice& device, std::string options,
                                      const std::filesystem::path& folder)
     : context_(std::move(context)),
       device_(device.handle),
       identity_(device_identity(device)),
-      options_(DeviceTraits::of(device).build_options()),
+      options_(std::move(options)),
       store_(folder) {}
 
 WEFT_BODY ProgramCache::Program& ProgramCache::get(const KernelSource& source, std::string_view defines) {

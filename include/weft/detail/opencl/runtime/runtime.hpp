@@ -6,6 +6,7 @@
 #include <string>
 
 #include "weft/detail/opencl/runtime/command_stream.hpp"
+#include "weft/detail/opencl/runtime/device_traits.hpp"
 #include "weft/detail/opencl/runtime/fault_flag.hpp"
 #include "weft/detail/opencl/runtime/program_cache.hpp"
 #include "weft/opencl/runtime.hpp"
@@ -19,7 +20,7 @@ struct Runtime {
         device(describe_device(query<cl_device_id>(clGetCommandQueueInfo, queue(), CL_QUEUE_DEVICE))),
         traits(DeviceTraits::of(device)),
         stream(queue, device.name, traits.launches_per_flush),
-        programs(context, device, options.cache_dir),
+        programs(context, device, traits.build_options(), options.cache_dir),
         faults(context),
         tuner(options.tuner),
         half_sums(options.half_sums) {
