@@ -35,6 +35,9 @@ inline LayerProfile describe_step(const Stage& stage, const StageShapes& shapes,
   const std::vector<TensorInfo> outputs = list(step.outputs, " -> ");
   if (step.is_layer()) {
     for (const TensorInfo& weight : step.weights) row.bytes += weight.bytes();
+    // A gather reads of its table only what it writes.
+    if (layer.get_if<GatherParams>() != nullptr || layer.get_if<GatherNdParams>() != nullptr)
+      row.bytes = inputs[1].bytes() + 2 * outputs[0].bytes();
     row.op = layer.type_name();
     if (step.backend != nullptr) row.backend = step.backend->name();
     const Operands operands{Infos(inputs).first(layer.first_weight()), step.weights};
