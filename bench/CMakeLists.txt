@@ -42,6 +42,9 @@ set_source_files_properties(peers/compare_maps.cpp peers/eigen_product.cpp PROPE
 target_include_directories(compare_maps PRIVATE .)
 target_link_libraries(compare_maps PRIVATE Eigen3::Eigen)
 
+add_library(image_library MODULE EXCLUDE_FROM_ALL peers/image_library.cpp)
+weft_configure_program(image_library -O2)
+
 find_library(WEFT_ONEDNN dnnl)
 if(WEFT_ONEDNN)
   add_executable(compare_layers EXCLUDE_FROM_ALL peers/compare_layers.cpp peers/eigen_product.cpp)

@@ -39,6 +39,7 @@
 #include "weft/cpu/gather.hpp"
 #include "weft/cpu/gather_nd.hpp"
 #include "weft/cpu/gru.hpp"
+#include "weft/cpu/image_to_tensor.hpp"
 #include "weft/cpu/instance_normalization.hpp"
 #include "weft/cpu/l2_normalization.hpp"
 #include "weft/cpu/layer_normalization.hpp"

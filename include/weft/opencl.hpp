@@ -16,6 +16,7 @@
 #include "weft/detail/opencl/gemm/batch_matmul.hpp"
 #include "weft/detail/opencl/gemm/convolution.hpp"
 #include "weft/detail/opencl/gemm/dynamic.hpp"
+#include "weft/detail/opencl/image/kernel.hpp"
 #include "weft/detail/opencl/map/chain.hpp"
 #include "weft/detail/opencl/map/kernel.hpp"
 #include "weft/detail/opencl/normalize/kernel.hpp"

@@ -37,6 +37,7 @@
 #include "weft/ops/gather.hpp"
 #include "weft/ops/gather_nd.hpp"
 #include "weft/ops/gru.hpp"
+#include "weft/ops/image_to_tensor.hpp"
 #include "weft/ops/instance_normalization.hpp"
 #include "weft/ops/l2_normalization.hpp"
 #include "weft/ops/layer_normalization.hpp"
@@ -122,6 +123,7 @@ using NormalizeOperators =
              NormalizationParams, RmsNormalizationParams, SoftmaxParams>;
 using WindowOperators = TypeList<Pooling2dParams, Pooling3dParams>;
 using ResizeOperators = TypeList<ResizeParams>;
+using ImageOperators = TypeList<ImageToTensorParams>;
 using GemmOperators =
     TypeList<BatchMatMulParams, Conv2dParams, Conv3dParams, FullyConnectedParams, TransposeConv2dParams>;
 using AttentionOperators = TypeList<AttentionParams, RotaryEmbeddingParams>;
@@ -137,7 +139,7 @@ using HostOperators =
 /// The operators that a full backend registers and that the documentation lists.
 using AllOperators =
     Joined<MapOperators, RareMapOperators, CopyOperators, GatherOperators, ReduceOperators,
-           NormalizeOperators, WindowOperators, ResizeOperators, GemmOperators, DynamicOperators,
-           AttentionOperators, DepthwiseOperators, RecurrentOperators, HostOperators>;
+           NormalizeOperators, WindowOperators, ResizeOperators, ImageOperators, GemmOperators,
+           DynamicOperators, AttentionOperators, DepthwiseOperators, RecurrentOperators, HostOperators>;
 
 }  // namespace weft::inline v1::detail

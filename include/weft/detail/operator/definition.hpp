@@ -65,6 +65,8 @@ struct Defaults {
   static constexpr bool host_only = false;
   /// Whether its first weight may have `BlockScales`. No other tensor may.
   static constexpr bool takes_blocks = false;
+  /// Whether its host kernels heed the stride of each input's first axis, so that padded rows need no copy.
+  static constexpr bool takes_padded_rows = false;
 
   static int output_count(const auto& /*params*/) { return 1; }
 

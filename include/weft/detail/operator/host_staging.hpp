@@ -75,8 +75,13 @@ class HostStaging {
     }
   }
 
+  static bool has_dense_rows(const AnyConstView& view) {
+    const Strides dense = dense_strides(view.shape());
+    return std::equal(dense.begin() + 1, dense.begin() + view.rank(), view.strides().begin() + 1);
+  }
+
   static bool needs_copy(const Rules& rules, const AnyConstView& input, std::span<const AnyView> outputs) {
-    if (!input.is_dense()) return true;
+    if (!input.is_dense() && !(rules.takes_padded_rows && has_dense_rows(input))) return true;
     const AddressRange read(input);
     for (const AnyView& output : outputs) {
       const AddressRange written(output);

@@ -25,6 +25,7 @@ struct Rules {
   int weight_count;
   bool in_place;
   bool takes_blocks;
+  bool takes_padded_rows;
   const void* (*copy)(const void* params);
   void (*destroy)(const void* params);
   int (*output_count)(const void* params);

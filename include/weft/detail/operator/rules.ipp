@@ -35,6 +35,7 @@ struct RulesOf {
       .weight_count = Op::weight_count,
       .in_place = Op::in_place,
       .takes_blocks = Op::takes_blocks,
+      .takes_padded_rows = Op::takes_padded_rows,
       .copy = [](const void* params) -> const void* { return new Params(typed(params)); },
       .destroy = [](const void* params) { delete &typed(params); },
       .output_count = [](const void* params) -> int { return Op::output_count(typed(params)); },
