@@ -8,7 +8,7 @@ endif()
 
 # The examples read photographs as the command does.
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
-add_library(weft-image STATIC EXCLUDE_FROM_ALL image.cpp)
+add_library(weft-image STATIC EXCLUDE_FROM_ALL picture.cpp)
 weft_configure_program(weft-image -O1)
 target_include_directories(weft-image PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
 target_include_directories(weft-image SYSTEM PRIVATE ${STB_INCLUDE_DIR})

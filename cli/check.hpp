@@ -57,10 +57,7 @@ inline std::vector<Subject> find_subjects(const Options& options) {
 /// Converters join the names of all the layers that they have fused, and the last is the most telling.
 inline std::string short_name(const std::string& layer) {
   constexpr std::size_t longest = 48;
-  if (layer.size() <= longest) return layer;
-  const auto continues_letter = [](char byte) { return (byte & 0xc0) == 0x80; };
-  return "..." +
-         std::string(std::find_if_not(layer.end() - longest, layer.end(), continues_letter), layer.end());
+  return last_letters(layer, longest);
 }
 
 /// Runs graphs on one subject after another, and prints a table for each.

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "cli/watched_backend.hpp"
 #include "weft/cpu/context.hpp"
 #include "weft/graph/backends/cpu.hpp"
 #include "weft/graph/backends/opencl.hpp"
@@ -53,7 +55,8 @@ inline OpenCLOptions opencl_options(const Options& options, const std::optional<
 
 /// Opens the backends that the options name, in their order. On a machine with no OpenCL device, a list that
 /// also names another backend goes on without OpenCL.
-inline Backends open_backends(const Options& options, const std::optional<TunerOptions>& tuner = {}) {
+inline Backends open_backends(const Options& options, const std::optional<TunerOptions>& tuner = {},
+                              const std::shared_ptr<LayerWatch>& watch = std::make_shared<LayerWatch>()) {
   const Span span(SpanLayer::runtime, SpanPhase::initialization, "open the backends");
   std::vector<std::string> names;
   for (const std::string& name : options.backends) {
@@ -69,7 +72,10 @@ inline Backends open_backends(const Options& options, const std::optional<TunerO
     } else if (names.size() > 1 && options.device.empty() && OpenCL::devices().empty()) {
       warn("OpenCL has no device; running without it");
     } else {
-      backends.push_back(backend(OpenCL(opencl_options(options, tuner))));
+      const OpenCL gpu(opencl_options(options, tuner));
+      backends.push_back(Progress::is_seen()
+                             ? std::make_shared<WatchedBackend>(gpu, cache_folder(options), watch)
+                             : backend(gpu));
     }
   }
   return backends;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/hardware.hpp"
+#include "cli/registry.hpp"
 #include "cli/session.hpp"
 #include "weft/io/dot.hpp"
 
@@ -51,6 +52,7 @@ inline std::string format_network(const Network& network, std::size_t constant_b
 
 inline void inspect_command(const Options& options) {
   Graph graph = load_model(options);
+  if (options.registry) return print(format_registry(std::move(graph), options));
   std::size_t constant_bytes = 0;
   for (const LayerId id : graph.layers(LayerKind::constant)) constant_bytes += graph.info({id}).bytes();
   const Network network = compile(std::move(graph), open_backends(options), compile_options(options));

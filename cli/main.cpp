@@ -1,5 +1,6 @@
 // The `weft` command's grammar. This is the only file that includes CLI11, which is slow to compile.
 
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <limits>
@@ -12,6 +13,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/options.hpp"
+#include "cli/spelling.hpp"
 #include "weft/cpu/available_threads.hpp"
 #include "weft/detail/core/paths.hpp"
 
@@ -136,9 +138,21 @@ void add_run(CLI::App& app, Options& options) {
   add_input_options(run, options);
   run.add_option("--output-dir", options.output_dir, "Write output_N.npy for each output")->type_name("DIR");
   add_runs(run, options, "Repeat with the model's state kept, and report the last run");
-  run.add_option("--labels", options.labels, "Print the top five of these classes, one a line")
+  run.add_option("--labels", options.labels, "The classes' names, one a line (default: those in the model)")
       ->type_name("FILE");
-  run.add_flag("--profile", options.profile, "Print the timing summary and the time of each layer");
+  const auto check_png = [](const std::string& name) {
+    return CLI::detail::to_lower(name).ends_with(".png")
+               ? ""
+               : "found " + name + ", expected a name that ends in .png";
+  };
+  run.add_option("--draw", options.draw, "Write the input image with the model's mask or boxes on it")
+      ->check(check_png)
+      ->type_name("FILE.png");
+  run.add_option("--min-score", options.min_score,
+                 "The least score of a box, or of a mask's foreground (default: 0.5)")
+      ->check(CLI::Range(0.0, 1.0).description(""))
+      ->type_name("SCORE");
+  run.add_flag("--profile", options.profile, "Print where the time goes, by step, operator and layer");
   run.add_option("--trace", options.trace,
                  "Write a trace: for Perfetto if FILE ends in .json, else atrace text")
       ->type_name("FILE");
@@ -160,7 +174,10 @@ void add_inspect(CLI::App& app, Options& options) {
                                   "inspect model.tflite --backend opencl,cpu --dot | dot -Tsvg > model.svg");
   add_model(inspect, options);
   inspect.add_flag("--dot", options.dot, "Print the optimised graph for Graphviz");
+  CLI::Option* const registry = inspect.add_flag(
+      "--registry", options.registry, "Print C++ that registers only the CPU kernels of this model");
   add_backend_options(inspect, options);
+  registry->excludes("--dot", "--backend");
 }
 
 void add_tune(CLI::App& app, Options& options) {
@@ -213,6 +230,45 @@ void add_commands(CLI::App& app, Options& options) {
       options, "all");
 }
 
+std::string advise_on_flag(const CLI::App& app, const CLI::App& command, const std::string& word) {
+  const std::string flag = word.substr(0, word.find('='));
+  const std::string opening =
+      (&command == &app ? "weft" : "weft " + command.get_name()) + " has no option " + flag;
+  const auto takers =
+      app.get_subcommands([&](const CLI::App* other) { return other->get_option_no_throw(flag) != nullptr; });
+  if (!takers.empty()) return opening + "; it belongs after weft " + takers.front()->get_name();
+  std::vector<std::string> names;
+  for (const CLI::Option* option : command.get_options())
+    names.insert(names.end(), option->get_lnames().begin(), option->get_lnames().end());
+  const std::string meant =
+      nearest_name(flag.substr(std::min(flag.find_first_not_of('-'), flag.size())), names);
+  return opening + (meant.empty() ? "" : "; did you mean --" + meant + "?");
+}
+
+std::string advise_on_command(const CLI::App& app, const std::string& word) {
+  if (word.find('.') != std::string::npos)
+    return "a command must come first; did you mean weft run " + word + "?";
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  const std::string meant = nearest_name(word, names);
+  return "there is no command " + word + (meant.empty() ? "" : "; did you mean " + meant + "?");
+}
+
+/// What to say about the words that the grammar had no place for, if there are any.
+std::string advise(const CLI::App& app) {
+  std::vector<std::string> words = app.remaining(true);
+  std::erase(words, "--");
+  if (words.empty()) return "";
+  const CLI::App& command = app.remaining().empty() ? *app.get_subcommands().front() : app;
+  if (&command == &app && !words[0].starts_with('-')) return advise_on_command(app, words[0]);
+  const auto flag =
+      std::find_if(words.begin(), words.end(), [](const std::string& word) { return word.starts_with('-'); });
+  if (flag != words.end()) return advise_on_flag(app, command, *flag);
+  const std::string opening = "weft " + command.get_name() + " did not expect " + words[0];
+  if (command.get_option_no_throw("--input") == nullptr) return opening;
+  return opening + "; for an input's file, write --input " + words[0];
+}
+
 ExitStatus parse_and_execute(int count, char** arguments) {
   Options options;
   CLI::App app("Runs, times and inspects neural networks on the CPU and on OpenCL.", "weft");
@@ -220,7 +276,10 @@ ExitStatus parse_and_execute(int count, char** arguments) {
   try {
     app.parse(count, arguments);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? success : bad_usage;
+    const std::string advice = error.get_exit_code() == 0 ? "" : advise(app);
+    if (advice.empty()) return app.exit(error) == 0 ? success : bad_usage;
+    std::fprintf(stderr, "%s\nRun with --help for more information.\n", advice.c_str());
+    return bad_usage;
   }
   if (app.get_subcommands().empty()) {
     std::fputs(app.help().c_str(), stderr);

@@ -39,11 +39,14 @@ struct Options {
   int runs = 0;  ///< 0 leaves the number to the command.
   std::string output_dir;
   std::string labels;
+  std::string draw;
+  float min_score = 0.5F;
   bool profile = false;
   std::string trace;
 
   bool json = false;
   bool dot = false;
+  bool registry = false;
   bool total_times = false;
   bool per_execution = false;
   std::string level = "normal";

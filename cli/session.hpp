@@ -41,13 +41,14 @@ inline CompileOptions compile_options(const Options& options) {
   return {.fp16 = options.fp16, .dynamic_quantization = options.dynamic_quantization};
 }
 
-/// A compiled model with its inputs bound.
+/// A compiled model with its inputs bound, and planned for their shapes.
 struct Session {
   Session(Graph graph, Backends backends, std::span<const AnyTensor> inputs, const Options& options)
       : network(compile(std::move(graph), std::move(backends), compile_options(options))),
         execution(network) {
     for (std::size_t input = 0; input < inputs.size(); ++input)
       execution.bind_input(input, inputs[input].view());
+    execution.prepare();
   }
 
   Network network;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,21 +20,23 @@ inline TuningLevel tuning_level(const std::string& name) {
 }
 
 /// Measures the kernels of each layer that has no stored result of this level, and returns how many it did.
-/// Results are saved as they come, so an interrupted search goes on where it stopped.
-inline std::size_t tune_layers(const Graph& graph, const Options& options, const std::filesystem::path& file,
-                               Progress& progress) {
+/// Results are saved as they come, so an interrupted search goes on where it stopped. It takes a run to plan
+/// the layers whose sizes are data.
+inline std::size_t tune_layers(const Graph& graph, std::span<const AnyTensor> inputs, const Options& options,
+                               std::size_t layers, Progress& progress) {
+  const std::filesystem::path file = tuning_path(cache_folder(options));
   const Tuning tuning = load_tuning(file);
+  const auto watch = std::make_shared<LayerWatch>(LayerWatch{.total = layers});
   std::size_t problems = 0;
   const auto on_progress = [&](const TuningProgress& search) {
     if (search.candidates_done == 1) {
       ++problems;
       save_tuning(tuning, file);
     }
-    progress.show(static_cast<double>(search.candidates_done) / static_cast<double>(search.candidates),
-                  text("Layer shape ", problems, ": ", search.problem));
+    watch->show(progress, "Tuning layer", text(", kernel ", search.candidates_done, '/', search.candidates));
   };
   const TunerOptions tuner{tuning, TuningMode::update, tuning_level(options.level), on_progress};
-  const Session planned(graph, open_backends(options, tuner), {}, options);
+  Session(graph, open_backends(options, tuner, watch), inputs, options).execution.run();
   save_tuning(tuning, file);
   return problems;
 }
@@ -42,15 +46,18 @@ inline std::string tune_model(const Options& options) {
   Graph graph = load_model(options);
   const std::vector<AnyTensor> inputs = make_inputs(graph, options);
   Progress progress;
+  std::size_t layers = 0;
   const auto median_with = [&](const Tuning& tuning) {
+    const auto watch = std::make_shared<LayerWatch>();
     progress.show("Compiling");
-    Session session(graph, open_backends(options, TunerOptions{.tuning = tuning}), inputs, options);
+    Session session(graph, open_backends(options, TunerOptions{.tuning = tuning}, watch), inputs, options);
+    layers = watch->made;
     return fixed(time_runs(session.execution, 0, progress).median_ms, 3) + " ms";
   };
-  progress.show("Compiling");
-  const std::size_t problems = tune_layers(graph, options, file, progress);
+  const std::string untuned = median_with({});
+  const std::size_t problems = tune_layers(graph, inputs, options, layers, progress);
   TextTable table({{"Measured"}, {text(problems, " new layer shapes, at the level ", options.level)}});
-  table.add_row({"Untuned", median_with({})});
+  table.add_row({"Untuned", untuned});
   table.add_row({"Tuned", median_with(load_tuning(file))});
   table.add_row({"Stored in", detail::path_text(file)});
   return table.str();

@@ -9,7 +9,7 @@ foreach(source IN LISTS sources)
   weft_configure_program(example-${name} -O0)
   set_target_properties(example-${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(example-${name} PRIVATE weft-image weft::opencl)
-  if(name MATCHES "^(classify_photo|generate_text|resnet50|sentence_embeddings)$")  # tests in Python give these their files
+  if(name MATCHES "^(classify_photo|face_landmarks|generate_text|resnet50|sentence_embeddings)$")  # tests in Python give these their files
     continue()
   endif()
   add_test(NAME examples/${name} COMMAND example-${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -181,9 +181,14 @@ class CheckedBackend final : public Backend {
     return reference_->make_kernel(layer, weights, options);
   }
 
+  /// A check makes a backend for each variant of each sample, and they all share this one.
+  static std::shared_ptr<const Backend> full_reference() {
+    static const auto reference = backend(Reference{}, Registry<Reference>().add_all().add_fusions());
+    return reference;
+  }
+
   std::shared_ptr<const Backend> tested_;
-  std::shared_ptr<const Backend> reference_ =
-      backend(Reference{}, Registry<Reference>().add_all().add_fusions());
+  std::shared_ptr<const Backend> reference_ = full_reference();
   Findings* findings_;
 };
 

@@ -154,12 +154,24 @@ inline void add_transformer_layers(std::vector<Sample>& samples, DataType type) 
       "GRU", b.add(GruParams{}, steps, state, input_weights, b.constant(b.seeded({type, {3 * 36, 36}})))));
 }
 
+inline void add_camera_frame(std::vector<Sample>& samples) {
+  SampleBuilder b(DataType::float32);
+  const ImageToTensorParams params{
+      .format = PixelFormat::nv12, .size = {37, 45}, .mean = {128, 128, 128}, .deviation = {128, 128, 128}};
+  const AffineMap to_frame = AffineMap::fit({{60, 45}, 100, 100, 1}, params.size, ImageFit::crop).inverse();
+  const Value map = b.constant(AnyTensor(TensorView<const float>(to_frame.coefficients().data(), {2, 3})));
+  const Value luma = b.input({DataType::uint8, {90, 120}});
+  samples.push_back(
+      b.finish("camera frame", b.add(params, luma, b.input({DataType::uint8, {45, 120}}), map)));
+}
+
 inline std::vector<Sample> check_samples() {
   using enum DataType;
   std::vector<Sample> samples;
   for (const DataType type : {float32, float16, int8, uint8, int16}) add_convolutions(samples, type);
   for (const DataType type : {float32, float16, int8}) add_other_layers(samples, type);
   for (const DataType type : {float32, float16}) add_transformer_layers(samples, type);
+  add_camera_frame(samples);
   return samples;
 }
 

@@ -2,55 +2,24 @@
 
 import json
 import os
-import pty
 import re
 import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
+from running import CAT, LABELS, MODELS, error, model, private_folders, shown_on_a_terminal, weft  # noqa: F401
 
-MODELS = Path(__file__).resolve().parents[3] / "shared" / "models"
-CAT = MODELS / "photos" / "chelsea.jpg"
-LABELS = MODELS / "imagenet_labels.txt"
 COMMANDS = ["run", "bench", "inspect", "devices", "tune", "check", "summary", "demo"]
 TRACE = """\
  app-7 (7) [000] ...1 1.000000: tracing_mark_write: B|7|[NN_LA_PO]start
  app-7 (7) [000] ...1 1.001000: tracing_mark_write: B|7|[NN_LD_PC]build
  app-7 (7) [000] ...1 1.009000: tracing_mark_write: E|7
 """
-
-
-@pytest.fixture(autouse=True)
-def private_folders(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    """Runs each test in its own folder, with an empty cache of weft's and the driver's cache left warm."""
-    drivers = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "pocl" / "kcache"
-    monkeypatch.setenv("POCL_CACHE_DIR", os.environ.get("POCL_CACHE_DIR", str(drivers)))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.chdir(tmp_path)
-
-
-def model(name: str, file: str = "model.tflite") -> Path:
-    if not MODELS.is_dir():
-        (pytest.fail if "CI" in os.environ else pytest.skip)(f"this test needs the folder {MODELS}")
-    return MODELS / name / file
-
-
-def weft(*arguments: str | Path, status: int = 0) -> subprocess.CompletedProcess[str]:
-    result = subprocess.run(
-        [os.environ["WEFT_COMMAND"], *arguments], capture_output=True, text=True, check=False
-    )
-    assert result.returncode == status, result.stderr
-    return result
-
-
-def error(*arguments: str | Path, status: int = 1) -> str:
-    result = weft(*arguments, status=status)
-    assert result.stdout == ""
-    return result.stderr
 
 
 def output_of(name: str, *arguments: str | Path) -> np.ndarray:
@@ -81,6 +50,21 @@ def test_help_has_an_example(command: list[str]) -> None:
         ("bench m --runs -1", "--runs"),
         ("run m --input-range 0", "two numbers"),
         ("tune m --level perfect", "perfect"),
+        ("rnu m", "did you mean run?"),
+        ("benchmark m", "did you mean bench?"),
+        ("m.tflite", "did you mean weft run m.tflite?"),
+        ("--verison", "did you mean --version?"),
+        ("run --hlep", "did you mean --help?"),
+        ("run --inptu cat.jpg m", "did you mean --input?"),
+        ("run m -profile", "did you mean --profile?"),
+        ("run m --output=out", "did you mean --output-dir?"),
+        ("run m --zebra", "has no option --zebra\n"),
+        ("run m --dot", "belongs after weft inspect"),
+        ("run m cat.jpg", "write --input cat.jpg"),
+        ("inspect m cat.jpg", "did not expect cat.jpg\n"),
+        ("run m --draw out.jpg", "ends in .png"),
+        ("run m --min-score 50", "--min-score"),
+        ("inspect m --registry --backend opencl", "excludes"),
     ],
 )
 def test_bad_usage_exits_with_2(line: str, cause: str) -> None:
@@ -238,6 +222,28 @@ def test_the_summary_of_a_trace_is_the_profile(backend: str, trace: str) -> None
         assert summary_row(page, "CPU")[4] > 0
 
 
+def test_a_profile_opens_with_steps_operators_and_the_slowest_layers() -> None:
+    page = weft("run", model("mobilenet_v2_int8"), "--profile", "--runs", "2").stdout
+    steps, operators, slowest, rest = page[page.index("Step ") :].split("\n\n", 3)
+    assert re.findall(r"^(Load|Compile|First run|Run 2) +\d", steps, re.MULTILINE) == [
+        "Load",
+        "Compile",
+        "First run",
+        "Run 2",
+    ]
+    assert rest.index("Application") < rest.index("Kernel")
+    rows = re.findall(r"^ *(\d+)  (\w+) .* (\d+\.\d{3}) +[\d.]+%", rest, re.MULTILINE)
+    totals = [line.split() for line in operators.splitlines()[1:]]
+    assert {op: int(count) for op, _, count, _, _ in totals} == Counter(op for _, op, _ in rows)
+    for op, _, _, ms, _ in totals:
+        assert float(ms) == pytest.approx(
+            sum(float(row[2]) for row in rows if row[1] == op), abs=len(rows) / 2000
+        )
+    listed = [line.split()[:3] for line in slowest.splitlines()[1:]]
+    assert all((number, op, ms) in rows for op, number, ms in listed)
+    assert [ms for _, _, ms in listed] == sorted((ms for _, _, ms in rows), key=float, reverse=True)[:10]
+
+
 def test_summary_options_warnings_and_errors() -> None:
     Path("cut.txt").write_text(TRACE)
     result = weft("summary", "cut.txt")
@@ -291,8 +297,10 @@ def test_inspect() -> None:
 
 def test_tune_stores_results_that_later_runs_read() -> None:
     arguments = (model("mlperf_anomaly_int8"), "--backend", "opencl", "--cache-dir", "kept")
+    shown = shown_on_a_terminal("tune", *arguments, "--level", "rapid")
+    assert re.search(r"Tuning layer 1 of 10, kernel 1/\d: \S", shown)
     assert "tuning.json" in weft("tune", *arguments, "--level", "rapid").stdout
-    assert json.loads(Path("kept/tuning.json").read_text())
+    assert '"variant"' in Path("kept/tuning.json").read_text()
     assert weft("run", *arguments).stderr == ""
     Path("kept/tuning.json").write_text("{")
     assert "tuning.json" in weft("run", *arguments).stderr
@@ -301,14 +309,16 @@ def test_tune_stores_results_that_later_runs_read() -> None:
 def test_progress_shows_on_a_terminal_only() -> None:
     arguments = ["bench", str(model("mlperf_kws_int8")), "--runs", "3"]
     assert weft(*arguments).stderr == ""
-    screen, terminal = pty.openpty()
-    subprocess.run(
-        [os.environ["WEFT_COMMAND"], *arguments], stdout=subprocess.DEVNULL, stderr=terminal, check=True
-    )
-    # A terminal passes text on in pieces, so a line marks the end.
-    os.write(terminal, b"\n")
-    with os.fdopen(screen, "rb") as shown:
-        assert b"Timing" in shown.readline()
+    assert "Timing" in shown_on_a_terminal(*arguments)
+
+
+def test_a_first_opencl_run_says_what_it_compiles() -> None:
+    arguments = ("run", model("mlperf_anomaly_int8"), "--backend", "opencl", "--cache-dir", "kept")
+    first = shown_on_a_terminal(*arguments)
+    assert first.count("This happens once: they are kept in kept") == 1
+    assert re.search(r"\] Compiling layer 10 of 10: Identity", first)
+    assert re.search(r"\] Launching layer 1 of 10: \S*Relu", first)
+    assert "layer" not in shown_on_a_terminal(*arguments)
 
 
 def test_demo_checks_the_built_in_network() -> None:

@@ -219,6 +219,25 @@ TEST_CASE("the debug callback and the profile see each layer") {
   CHECK(layers[1].milliseconds > 0);
 }
 
+TEST_CASE("a gather's traffic is that of the rows it picks, whatever the size of the table") {
+  Graph graph;
+  const Value table = graph.constant(Tensor<float>({1000, 8}));
+  graph.output("rows", graph.add(GatherParams{}, table, graph.input<std::int32_t>("ids", {3})));
+  CHECK(compile(graph, {backend(Cpu())}).layers().at(0).bytes == 3 * (4 + 2 * 8 * 4));
+}
+
+TEST_CASE("a layer makes a tensor from a frame, through a map that keeps its precision") {
+  Graph graph;
+  const Value frame = graph.constant(Tensor<std::uint8_t>::from({1, 2, 3}, {0, 0, 0, 100, 200, 40}));
+  const Value tensor = graph.add(ImageToTensorParams{}, frame, graph.input<float>("to_frame", {2, 3}));
+  graph.output("y", graph.add(NegParams{}, tensor));
+  const auto backend = each_backend();
+  for (const bool fp16 : {false, true}) {
+    Execution execution(compile(graph, {backend}, {.fp16 = fp16}));
+    CHECK(run(execution, {8192, 0, -4095.25F, 0, 1, 0}) == Floats{-25, -50, -10});
+  }
+}
+
 TEST_CASE("tensors are copied only at the borders between devices") {
   Graph graph;
   Value flow = graph.input<float>("x", {1, 2});
