@@ -42,6 +42,10 @@ class Network {
   /// The number of layers whose kernel is not on the first backend.
   int layers_on_fallback() const;
 
+  /// Whether some shape is known only during a run. If not, `Execution::outputs` gives the outputs' shapes
+  /// ahead of it, so that you can bind memory to them.
+  bool sizes_depend_on_data() const;
+
   /// What a run does, in order, without times: the layers, and the copies between them.
   std::vector<LayerProfile> layers() const;
 

@@ -31,6 +31,8 @@ struct LoadOptions {
   /// By the operator's name, which in an ONNX model may follow its domain and a dot. These come before weft's
   /// own.
   std::map<std::string, CustomConverter, std::less<>> converters{};
+  /// Whether `describe_model` reads a `.tflite` file's metadata and labels, for which it needs libzip.
+  bool read_metadata = true;
 };
 
 }  // namespace weft::inline v1

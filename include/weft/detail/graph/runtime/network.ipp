@@ -25,6 +25,8 @@ WEFT_BODY int Network::layers_on_fallback() const {
   return count;
 }
 
+WEFT_BODY bool Network::sizes_depend_on_data() const { return schedule_->stages.size() > 1; }
+
 WEFT_BODY std::vector<LayerProfile> Network::layers() const {
   std::vector<LayerProfile> rows;
   for (std::size_t index = 0; const detail::Stage& stage : schedule_->stages) {

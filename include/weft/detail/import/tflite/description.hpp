@@ -102,7 +102,7 @@ inline ModelDescription describe(Bytes bytes, const LoadOptions& options) {
   ModelDescription description{describe_ports(entry.inputs(subgraph)),
                                describe_ports(entry.outputs(subgraph))};
   for (const Signature& signature : model.signatures()) description.signatures.push_back(signature.name);
-  add_metadata(description, model, entry.index(), bytes);
+  if (options.read_metadata) add_metadata(description, model, entry.index(), bytes);
   return description;
 }
 
