@@ -22,6 +22,7 @@ MAY_INCLUDE = {
     "onnx": BELOW_BACKENDS | {"graph", "io", "import"},
     "model": BELOW_BACKENDS | {"graph", "io", "import", "tflite", "onnx"},
     "eigen": {"core"},
+    "c_api": set(),
 }
 
 # The layers of those folders of `detail` that have no public folder of the same name.

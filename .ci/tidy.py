@@ -9,14 +9,19 @@ import argparse
 import re
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import nanobind
 
 FLAGS = [
     "-std=c++20",
     "-w",
     *(f"-I{Path(folder).resolve()}" for folder in (".", "include", "src", "tests", "bench", "examples")),
     *(f"-isystem/usr/include/{folder}" for folder in ("eigen3", "stb")),
+    *(f"-isystem{folder}" for folder in (nanobind.include_dir(), sysconfig.get_path("include"))),
+    "-DWEFT_BINDINGS_OPENCL=1",
     "-DWEFT_TEST_OPENCL=1",
     "-DWEFT_GENERIC_TARGET",
     '-DWEFT_SHARED_DIR=""',

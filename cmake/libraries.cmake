@@ -7,8 +7,15 @@ function(weft_add_library name)
   target_link_libraries(weft_${name} INTERFACE ${ARGN})
 endfunction()
 
+set(weft_how_to_install "These commands install all that weft can use.
+  Debian, Ubuntu: apt install libxsimd-dev libflatbuffers-dev libprotozero-dev libzip-dev opencl-clhpp-headers nlohmann-json3-dev
+  Homebrew: brew install xsimd flatbuffers protozero libzip opencl-clhpp-headers nlohmann-json")
+
 if(NOT TARGET xsimd)
-  find_package(xsimd REQUIRED)
+  find_package(xsimd QUIET)
+endif()
+if(NOT TARGET xsimd)
+  message(FATAL_ERROR "weft needs xsimd, which is not in the system's folders or CMAKE_PREFIX_PATH. ${weft_how_to_install}")
 endif()
 find_package(Threads REQUIRED)
 include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)

@@ -1,4 +1,4 @@
-# find_package(weft [COMPONENTS opencl_headers opencl tflite onnx model compiled]) defines weft::weft, and the other libraries
+# find_package(weft [COMPONENTS opencl_headers opencl tflite onnx model compiled c]) defines weft::weft, and the other libraries
 # wherever they were installed and their dependencies are found.
 
 include(CMakeFindDependencyMacro)
@@ -24,6 +24,7 @@ endforeach()
 if(weft_can_use_compiled)
   include(${CMAKE_CURRENT_LIST_DIR}/compiled-target.cmake OPTIONAL)
 endif()
+include(${CMAKE_CURRENT_LIST_DIR}/c-target.cmake OPTIONAL)
 
 foreach(weft_component IN LISTS weft_FIND_COMPONENTS)
   if(TARGET weft::${weft_component})
@@ -33,6 +34,6 @@ foreach(weft_component IN LISTS weft_FIND_COMPONENTS)
     set(weft_NOT_FOUND_MESSAGE "There is no component '${weft_component}'. 'opencl_headers' needs OpenCL-CLHPP \
 and nlohmann-json, 'opencl' an OpenCL library too, 'tflite' FlatBuffers, 'onnx' protozero, and 'model' those two and libzip, \
 both here and where weft was \
-installed from. 'compiled' needs an installation that was made with WEFT_BUILD_COMPILED.")
+installed from. 'compiled' needs an installation that was made with WEFT_BUILD_COMPILED, and 'c' with WEFT_BUILD_C.")
   endif()
 endforeach()

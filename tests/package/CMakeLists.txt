@@ -1,7 +1,7 @@
 # A user's project, which tests/package/run copies out of the checkout and builds.
 
 cmake_minimum_required(VERSION 3.21)
-project(consumer LANGUAGES CXX)
+project(consumer LANGUAGES C CXX)
 
 set(flags_before "${CMAKE_CXX_FLAGS} ${CMAKE_BUILD_TYPE} ${CMAKE_CXX_STANDARD}")
 if(GIT_URL)
@@ -9,9 +9,13 @@ if(GIT_URL)
   FetchContent_Declare(weft GIT_REPOSITORY ${GIT_URL} GIT_TAG ${GIT_COMMIT})
   FetchContent_MakeAvailable(weft)
 elseif(CMAKE_DISABLE_FIND_PACKAGE_OpenCL)
-  find_package(weft 0.1 REQUIRED COMPONENTS opencl_headers compiled)
+  find_package(weft 0.2 REQUIRED COMPONENTS opencl_headers compiled)
 else()
-  find_package(weft 0.1 REQUIRED COMPONENTS opencl tflite compiled)
+  # A project that asks for an earlier release finds this one.
+  find_package(weft 0.1 REQUIRED COMPONENTS opencl tflite compiled c)
+  add_executable(version_in_c EXCLUDE_FROM_ALL version_in_c.c)
+  target_compile_definitions(version_in_c PRIVATE FOUND_VERSION="${weft_VERSION}")
+  target_link_libraries(version_in_c PRIVATE weft::c)
 endif()
 
 if(NOT flags_before STREQUAL "${CMAKE_CXX_FLAGS} ${CMAKE_BUILD_TYPE} ${CMAKE_CXX_STANDARD}")

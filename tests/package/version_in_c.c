@@ -1,0 +1,4 @@
+#include <string.h>
+#include <weft/c_api.h>
+
+int main(void) { return strcmp(weft_version(), FOUND_VERSION) != 0; }
