@@ -1,11 +1,12 @@
-"""Writes the OpenCL kernels' headers from the templates in kernels_cl/."""
+"""Writes the OpenCL kernels' headers from the templates in kernels_cl/, and the reference of operators."""
 
 import argparse
 import importlib
 import pkgutil
 import sys
+from pathlib import Path
 
-from codegen import families
+from codegen import families, reference
 from codegen.family import OUTPUT_DIR, ROOT, Family
 
 
@@ -16,11 +17,13 @@ def all_families() -> list[Family]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m codegen", description=__doc__)
-    parser.add_argument("--check", action="store_true", help="change nothing, and fail if a header is stale")
+    parser.add_argument("--check", action="store_true", help="change nothing, and fail if a file is stale")
     check = parser.parse_args().check
 
     wanted = {OUTPUT_DIR / f"{family.name}.hpp": family.header() for family in all_families()}
-    found = {path: path.read_text(encoding="utf-8") for path in OUTPUT_DIR.glob("*.hpp")}
+    wanted[reference.PAGE] = reference.page()
+    present = filter(Path.exists, [*OUTPUT_DIR.glob("*.hpp"), reference.PAGE])
+    found = {path: path.read_text(encoding="utf-8") for path in present}
     stale = sorted(path for path in wanted.keys() | found.keys() if wanted.get(path) != found.get(path))
     for path in stale:
         name = path.relative_to(ROOT)

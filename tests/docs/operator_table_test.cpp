@@ -1,8 +1,9 @@
-// Makes the table in docs/operators.md from the code. To rewrite it, run this with WEFT_UPDATE_DOCS=1.
+// Makes the lists in docs/operators.md that only a compiler can work out. To rewrite them,
+// run this with WEFT_UPDATE_DOCS=1.
 
 #include <cstdlib>
 #include <filesystem>
-#include <numeric>
+#include <map>
 #include <set>
 #include <string>
 
@@ -31,37 +32,75 @@ bool runs_on(detail::TypeList<Types...> /*types*/) {
   return ((detail::find_factory<Params, Context>(data_type_of<Types>) != nullptr) && ...);
 }
 
-template <class Params>
-std::string table_row() {
-  using Op = detail::Definition<Params>;
-  using Types = typename Op::Types;
-  std::string types = type_names<Types>();
-  if constexpr (requires { typename Op::OutputTypes; })
-    types += " → " + type_names<typename Op::OutputTypes>();
-  std::string backends;
-  if (runs_on<Params, Reference>(Types{})) append_item(backends, "Reference");
-  if (runs_on<Params, Cpu>(Types{})) append_item(backends, "Cpu");
-  if (runs_on<Params, OpenCL>(Types{})) append_item(backends, "OpenCL");
-  return detail::text("| `", Op::name, "` | ", types, " | ", backends, " | ", Op::in_place ? "yes" : "",
-                      " |\n");
+using Names = std::set<std::string>;
+
+std::string listed(const Names& names) {
+  std::string list;
+  for (const std::string& name : names) append_item(list, detail::text('`', name, '`'));
+  return list;
 }
 
-TEST_CASE("the documented table of operators matches the code") {
-  const std::string heading = "| Operator | Types | Backends | In place |\n|---|---|---|---|\n";
-  std::set<std::string> rows;
-  detail::AllOperators::for_each(
-      [&]<class Params>(const Params& /*params*/) { rows.insert(table_row<Params>()); });
-  const std::string table = std::accumulate(rows.begin(), rows.end(), heading);
+struct Catalogue {
+  struct Row {
+    Names copying;
+    Names in_place;
+  };
 
-  const auto path = std::filesystem::path(__FILE__).parent_path() / "../../docs/operators.md";
-  std::string page = detail::read_file(path);
-  const std::size_t first = page.find(heading);
+  Catalogue() {
+    detail::AllOperators::for_each([&]<class Params>(const Params& /*params*/) { add<Params>(); });
+  }
+
+  template <class Params>
+  void add() {
+    using Op = detail::Definition<Params>;
+    using Types = typename Op::Types;
+    const std::string name(Op::name);
+    std::string types = type_names<Types>();
+    if constexpr (requires { typename Op::OutputTypes; })
+      types += " → " + type_names<typename Op::OutputTypes>();
+    (Op::in_place ? rows[types].in_place : rows[types].copying).insert(name);
+    all.insert(name);
+    if (!runs_on<Params, OpenCL>(Types{})) host_only.insert(name);
+    CHECK((runs_on<Params, Reference>(Types{}) && runs_on<Params, Cpu>(Types{})));
+  }
+
+  /// By their types.
+  std::map<std::string, Row> rows;
+  Names all;
+  Names host_only;
+};
+
+std::filesystem::path page_path(const char* name) {
+  return std::filesystem::path(__FILE__).parent_path() / "../../docs" / name;
+}
+
+/// Checks the paragraph that has this opening.
+void check_paragraph(const std::string& opening, const std::string& rest) {
+  std::string page = detail::read_file(page_path("operators.md"));
+  const std::size_t first = page.find(opening);
   REQUIRE(first != std::string::npos);
-  const std::size_t size = page.find("\n\n", first) + 1 - first;
+  const std::size_t size = page.find("\n\n", first) - first;
   if (std::getenv("WEFT_UPDATE_DOCS") != nullptr)
-    return detail::write_file(path, page.replace(first, size, table));
-  INFO("to rewrite the table, run this test with WEFT_UPDATE_DOCS=1");
-  CHECK(page.substr(first, size) == table);
+    return detail::write_file(page_path("operators.md"), page.replace(first, size, opening + rest));
+  INFO("to rewrite it, run this test with WEFT_UPDATE_DOCS=1");
+  CHECK(page.substr(first, size) == opening + rest);
+}
+
+TEST_CASE("the documented types and backends of the operators match the code") {
+  const Catalogue catalogue;
+  std::string rows;
+  for (const auto& [types, row] : catalogue.rows)
+    rows += detail::text("\n| ", types, " | ", listed(row.copying), " | ", listed(row.in_place), " |");
+  check_paragraph("| Types | Operators | Operators that can run in place |\n|---|---|---|", rows);
+  check_paragraph("These have no OpenCL kernel:", detail::text(' ', listed(catalogue.host_only), '.'));
+}
+
+TEST_CASE("the generated reference leaves out no operator") {
+  const std::string page = detail::read_file(page_path("reference.md"));
+  for (const std::string& name : Catalogue().all) {
+    CAPTURE(name);
+    CHECK(page.find(detail::text("\n## ", name, '\n')) != std::string::npos);
+  }
 }
 
 }  // namespace
