@@ -1,6 +1,13 @@
 # find_package(weft [COMPONENTS opencl_headers opencl tflite onnx model compiled c]) defines weft::weft, and the other libraries
 # wherever they were installed and their dependencies are found.
 
+# weft::c needs no dependency, so a project that asks for it alone gets it alone.
+include(${CMAKE_CURRENT_LIST_DIR}/c-target.cmake OPTIONAL)
+if(TARGET weft::c AND weft_FIND_COMPONENTS STREQUAL "c")
+  set(weft_c_FOUND TRUE)
+  return()
+endif()
+
 include(CMakeFindDependencyMacro)
 if(NOT TARGET xsimd)
   find_dependency(xsimd)
@@ -24,7 +31,6 @@ endforeach()
 if(weft_can_use_compiled)
   include(${CMAKE_CURRENT_LIST_DIR}/compiled-target.cmake OPTIONAL)
 endif()
-include(${CMAKE_CURRENT_LIST_DIR}/c-target.cmake OPTIONAL)
 
 foreach(weft_component IN LISTS weft_FIND_COMPONENTS)
   if(TARGET weft::${weft_component})
