@@ -1,32 +1,46 @@
-// weft's side of bench/compare_gpu.py, and CLBlast's. Each command prints one JSON object.
+// weft's side of bench/compare_gpu.py: `gpu_runner CACHE_DIR THREADS`. It answers each line of JSON with one.
 //
-//     gpu_runner network CACHE_DIR mobilenet_v2|resnet50 float32|float16|int8 BATCH rapid|normal|exhaustive
-//     gpu_runner start CACHE_DIR
-//     gpu_runner gemm CACHE_DIR M N K
-
-#include <clblast_c.h>
+//     {"open": MODEL, "inputs": [NPY...]}   loads a model and runs it once. It may also have:
+//         "type", "batch"                   for MODEL mobilenet_v2 or resnet50, which are built with seeded
+//         weights "resident": true                  keeps the inputs and outputs on the device "tune": LEVEL
+//         tunes it first, at the `TuningLevel` of that number "record": FILE                    adds a line
+//         to the file for each variant that tuning times
+//     {"time": RUNS}                        the seconds of a run
+//     {"save": FOLDER}                      writes the outputs, and names their files
+//     {"profile": true}                     the commands of a run, and the device's time for each layer
+//     {"check": true}                       how far the first output is from the CPU backend's
+//
+// With WEFT_RELEASED it builds against the headers of release 0f52b3e, which read no ONNX.
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <chrono>
-#include <cstdio>
-#include <nlohmann/json.hpp>
+#include <fstream>
+#include <iostream>
+#include <optional>
 #include <string>
-#include <thread>
 #include <vector>
+
+#include <nlohmann/json.hpp>
 
 #include "networks/mobilenet_v2.hpp"
 #include "networks/resnet50.hpp"
 #include "peers/retyped.hpp"
-#include "weft/cpu/context.hpp"
-#include "weft/graph/backends/cpu.hpp"
 #include "weft/graph/backends/opencl.hpp"
-#include "weft/opencl/tuning_file.hpp"
+#include "weft/io/npy.hpp"
+#ifdef WEFT_RELEASED
+#include "weft/tflite.hpp"
+#define load_model load_tflite
+#else
+#include "weft/graph/backends/cpu.hpp"
+#include "weft/model.hpp"
+#endif
 
 namespace {
 
 using namespace weft;
 using Json = nlohmann::json;
-using Words = std::vector<std::string>;
 
 double seconds_of(FunctionRef<void()> work) {
   const auto start = std::chrono::steady_clock::now();
@@ -34,132 +48,189 @@ double seconds_of(FunctionRef<void()> work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// The median over rounds of calls that are enqueued back to back and then waited for.
-double microseconds_of(const OpenCL& gpu, FunctionRef<void()> enqueue) {
-  constexpr int calls = 20;
-  std::vector<double> rounds(9);
-  for (double& round : rounds) {
-    round = seconds_of([&] {
-      for (int call = 0; call < calls; ++call) enqueue();
-      gpu.wait();
-    });
+/// A graph, and what to run it on.
+struct Case {
+  Graph graph;
+  std::vector<AnyTensor> inputs{};
+};
+
+Case read_case(const Json& request) {
+  const std::string model = request["open"];
+  if (!request.contains("type")) {
+    Case read{load_model(model)};
+    for (const std::string path : request["inputs"]) read.inputs.push_back(load_npy(path));
+    return read;
   }
-  std::sort(rounds.begin(), rounds.end());
-  return rounds[rounds.size() / 2] / calls * 1e6;
-}
-
-/// The largest difference, as a fraction of the largest expected value.
-double error_of(const AnyConstView& found, const AnyConstView& expected) {
-  const std::vector<float> wanted = detail::real_values(expected);
-  float largest = 0;
-  float error = 0;
-  for (std::size_t index = 0; const float value : detail::real_values(found)) {
-    largest = std::max(largest, std::abs(wanted[index]));
-    error = std::isnan(value) ? INFINITY : std::max(error, std::abs(value - wanted[index]));
-    ++index;
-  }
-  return error / largest;
-}
-
-Tensor<float> seeded(const Shape& shape) {
-  std::mt19937 random(static_cast<std::uint32_t>(shape.size()));
-  return networks::seeded_tensor(shape, 1, random);
-}
-
-AnyTensor run_once(const Graph& graph, const std::shared_ptr<const Backend>& backend,
-                   const AnyTensor& image) {
-  Execution execution(compile(graph, {backend}));
-  execution.bind_input(0, image);
-  execution.run();
-  return AnyTensor(execution.output(0));
-}
-
-Json time_network(const OpenCL& gpu, const Graph& graph, const AnyTensor& image, const AnyTensor& expected) {
-  const AnyDeviceTensor input = gpu.upload(image);
-  const AnyDeviceTensor output = gpu.allocate(expected.info());
-  std::optional<Execution> execution;
-  const double setup = seconds_of([&] { execution.emplace(compile(graph, {backend(gpu)})).prepare(); });
-  execution->bind_input(0, input);
-  execution->bind_output(0, output);
-  const double microseconds = microseconds_of(gpu, [&] { execution->run(); });
-  return {{"us", microseconds}, {"error", error_of(gpu.download(output), expected)}, {"setup_s", setup}};
-}
-
-Json network(const OpenCLOptions& options, const Words& words) {
-  const auto build = words.at(0) == "resnet50" ? networks::resnet50 : networks::mobilenet_v2;
-  Graph graph = build(networks::seeded_weights(), {.batch = std::stoi(words.at(2))});
-  if (words[1] != "float32")
-    graph = bench::retyped(graph, words[1] == "int8" ? DataType::int8 : DataType::float16);
+  const auto build = model == "resnet50" ? networks::resnet50 : networks::mobilenet_v2;
+  Graph graph = build(networks::seeded_weights(), {.batch = request["batch"].get<int>()});
+  if (request["type"] != "float32")
+    graph = bench::retyped(graph, request["type"] == "int8" ? DataType::int8 : DataType::float16);
   const TensorInfo input = graph.ports(LayerKind::input)[0].info;
-  const AnyTensor image = bench::converted(seeded(input.shape), input.type, input.quantization);
-  const Cpu cpu({.threads = static_cast<int>(std::thread::hardware_concurrency())});
-  const AnyTensor expected = run_once(graph, backend(cpu), image);
-
-  const OpenCL gpu(options);
-  Json result = time_network(gpu, graph, image, expected);
-  const auto& levels = detail::tuning_levels;
-  const auto level = std::find(levels.begin(), levels.end(), words.at(3));
-  if (level == levels.end()) return result;
-  OpenCLOptions tuned = options;
-  tuned.tuner = {.mode = TuningMode::update, .level = static_cast<TuningLevel>(level - levels.begin())};
-  result["tuning_s"] = time_network(OpenCL(tuned), graph, image, expected)["setup_s"];
-  tuned.tuner.mode = TuningMode::use;
-  const Json best = time_network(OpenCL(gpu.queue(), tuned), graph, image, expected);
-  result["tuned_us"] = best["us"];
-  result["tuned_error"] = best["error"];
-  return result;
+  std::mt19937 random(1);
+  const Tensor<float> image = networks::seeded_tensor(input.shape, 1, random);
+  return {std::move(graph), {bench::converted(image, input.type, input.quantization)}};
 }
 
-/// From a graph and a context to MobileNetV2's first result on the host.
-Json start(const OpenCL& gpu) {
-  const Graph graph = networks::mobilenet_v2(networks::seeded_weights());
-  const AnyTensor image = seeded(graph.ports(LayerKind::input)[0].info.shape);
-  const double seconds = seconds_of([&] { run_once(graph, backend(gpu), image); });
-  return {{"ms", seconds * 1e3}, {"built", gpu.programs_built()}, {"loaded", gpu.programs_loaded()}};
-}
+/// A case that is ready to run on a device, and has run once.
+class Session {
+ public:
+  Session(const OpenCL& gpu, const Case& subject, bool resident)
+      : gpu_(gpu), execution_(compile(subject.graph, {backend(gpu)})) {
+    for (std::size_t index = 0; index < subject.inputs.size(); ++index) {
+      if (resident) execution_.bind_input(index, inputs_.emplace_back(gpu.upload(subject.inputs[index])));
+      if (!resident) execution_.bind_input(index, subject.inputs[index]);
+    }
+    for (std::size_t index = 0; resident && index < execution_.outputs().size(); ++index)
+      execution_.bind_output(index, outputs_.emplace_back(gpu.allocate(execution_.outputs()[index].info)));
+    execution_.run();
+    gpu.wait();
+  }
 
-/// [M, K] by [K, N]. weft runs it as BatchMatMul, which like CLBlast has nothing packed beforehand, and as
-/// FullyConnected.
-Json gemm(const OpenCL& gpu, const Words& words) {
-  const std::size_t m = std::stoul(words.at(0));
-  const std::size_t n = std::stoul(words.at(1));
-  const std::size_t k = std::stoul(words.at(2));
-  const Tensor<float> weights = seeded({k, n});
-  const auto left = gpu.upload(seeded({m, k}));
-  const auto right = gpu.upload(weights);
-  const auto ours = gpu.allocate<float>({m, n});
-  const auto theirs = gpu.upload(Tensor<float>({m, n}));
-  cl_command_queue queue = gpu.queue()();
-  Json result{{"device", gpu.device().name}};
-  result["clblast_us"] = microseconds_of(gpu, [&] {
-    const CLBlastStatusCode status = CLBlastSgemm(
-        CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, m, n, k, 1, left.buffer()(), 0, k,
-        right.buffer()(), 0, n, 0, theirs.buffer()(), 0, n, &queue, nullptr);
-    detail::check_status(status, "run CLBlast");
-  });
-  FullyConnected<float, OpenCL> layer(gpu, {.transposed_weights = true}, weights);
-  result["packed_us"] = microseconds_of(gpu, [&] { layer(left, ours); });
-  const double packed_error = error_of(gpu.download(ours), gpu.download(theirs));
-  BatchMatMul<float, OpenCL> product(gpu);
-  result["us"] = microseconds_of(gpu, [&] { product(left, right, ours); });
-  result["error"] = std::max(packed_error, error_of(gpu.download(ours), gpu.download(theirs)));
-  return result;
-}
+  Execution& execution() { return execution_; }
 
-Json run(const Words& words) {
-  detail::require(words.size() >= 2,
-                  "expected a command and a cache folder; bench/run gpu runs this program");
-  const OpenCLOptions options{.cache_dir = words[1]};
-  const Words rest(words.begin() + 2, words.end());
-  if (words[0] == "network") return network(options, rest);
-  return words[0] == "start" ? start(OpenCL(options)) : gemm(OpenCL(options), rest);
+  AnyTensor output(std::size_t index) const {
+    return outputs_.empty() ? AnyTensor(execution_.output(index)) : gpu_.download(outputs_[index]);
+  }
+
+  /// Runs that stay on the device are enqueued back to back, and waited for together.
+  double seconds(int runs) {
+    if (!outputs_.empty()) {
+      const auto run_all = [&] {
+        for (int run = 0; run < runs; ++run) execution_.run();
+        gpu_.wait();
+      };
+      return seconds_of(run_all) / runs;
+    }
+    std::vector<double> times(runs);
+    for (double& time : times) time = seconds_of([&] { execution_.run(); });
+    std::sort(times.begin(), times.end());
+    return times[times.size() / 2];
+  }
+
+ private:
+  OpenCL gpu_;
+  Execution execution_;
+  std::vector<AnyDeviceTensor> inputs_;
+  std::vector<AnyDeviceTensor> outputs_;
+};
+
+#ifndef WEFT_RELEASED
+/// An estimate is a sum of costs, each times a count. So with one cost at 1 and the others at 0, it is that
+/// count.
+void record_trials(detail::Runtime& runtime, const std::string& path) {
+  using Costs = std::array<double, sizeof(detail::DeviceCosts) / sizeof(double)>;
+  runtime.on_timed = [&runtime, path](const std::string& problem, const std::string& variant,
+                                      double microseconds, FunctionRef<double()> estimate) {
+    const detail::DeviceCosts fitted = std::exchange(runtime.costs, {});
+    const double base = estimate();
+    Costs counts{};
+    for (std::size_t index = 0; index < counts.size(); ++index) {
+      Costs unit{};
+      unit[index] = 1;
+      runtime.costs = std::bit_cast<detail::DeviceCosts>(unit);
+      counts[index] = estimate() - base;
+    }
+    runtime.costs = fitted;
+    std::ofstream(path, std::ios::app) << Json{problem, variant, microseconds, counts} << '\n';
+  };
 }
+#endif
+
+class Server {
+ public:
+  explicit Server(const char* cache_dir)
+      : options_{.cache_dir = cache_dir},
+        gpu_(options_),
+        profiled_(cl::CommandQueue(gpu_.context(), gpu_.device().handle, CL_QUEUE_PROFILING_ENABLE),
+                  options_) {}
+
+  Json answer(const Json& request) {
+    if (request.contains("open")) return open(request);
+    if (request.contains("time")) return {{"seconds", session_.value().seconds(request["time"])}};
+    if (request.contains("save")) return {{"files", save_outputs(request["save"])}};
+    if (request.contains("profile")) return profile();
+#ifndef WEFT_RELEASED
+    if (request.contains("check")) return {{"share", error_against_cpu()}};
+#endif
+    detail::fail("found the request ", request.dump(), ", expected one that gpu_runner.cpp lists");
+  }
+
+ private:
+  Json open(const Json& request) {
+    session_.reset();
+    const Case& subject = case_.emplace(read_case(request));
+    const bool resident = request.value("resident", false);
+    OpenCL gpu = gpu_;
+    double tuning_seconds = 0;
+    if (request.contains("tune")) {
+      OpenCLOptions tuned{.cache_dir = options_.cache_dir};
+      tuned.tuner = {.mode = TuningMode::update, .level = request["tune"].get<TuningLevel>()};
+      const OpenCL tuning(profiled_.queue(), tuned);
+#ifndef WEFT_RELEASED
+      if (request.contains("record")) record_trials(tuning.runtime(), request["record"]);
+#endif
+      tuning_seconds = seconds_of([&] { Session(tuning, subject, resident); });
+      tuned.tuner.mode = TuningMode::use;
+      gpu = OpenCL(gpu_.queue(), tuned);
+    }
+    const int programs = gpu.programs_built() + gpu.programs_loaded();
+    const double first_result = seconds_of([&] { session_.emplace(gpu, subject, resident); });
+    return {{"first_result", first_result},
+            {"tuning", tuning_seconds},
+            {"programs", gpu.programs_built() + gpu.programs_loaded() - programs},
+            {"device", gpu.device().name},
+            {"call_seconds", 0}};
+  }
+
+  std::vector<std::string> save_outputs(const std::string& folder) {
+    std::vector<std::string> files;
+    for (std::size_t index = 0; index < session_.value().execution().outputs().size(); ++index) {
+      files.push_back(detail::text(folder, "/output_", index, ".npy"));
+      save_npy(files.back(), session_.value().output(index));
+    }
+    return files;
+  }
+
+  Json profile() {
+    Session session(profiled_, case_.value(), true);
+    const std::size_t launches = detail::CommandStream::events_of([&] { session.execution().run(); }).size();
+    Json layers = Json::array();
+    for (const LayerProfile& row : session.execution().profile())
+      layers.push_back({row.op, row.shapes, row.variant, row.milliseconds * 1e3});
+    return {{"launches", launches}, {"layers", layers}};
+  }
+
+#ifndef WEFT_RELEASED
+  double error_against_cpu() {
+    const Case& subject = case_.value();
+    Execution expected(compile(subject.graph, {backend(Cpu({.threads = available_threads()}))}));
+    for (std::size_t index = 0; index < subject.inputs.size(); ++index)
+      expected.bind_input(index, subject.inputs[index]);
+    expected.run();
+    return bench::error_of(session_.value().output(0), expected.output(0));
+  }
+#endif
+
+  OpenCLOptions options_;
+  OpenCL gpu_;
+  OpenCL profiled_;
+  std::optional<Case> case_;
+  std::optional<Session> session_;
+};
 
 }  // namespace
 
-int main(int count, char** words) try {
-  std::puts(run({words + 1, words + count}).dump().c_str());
+int main(int argc, char** argv) try {
+  detail::require(argc == 3, "usage: gpu_runner CACHE_DIR THREADS");
+  Server server(argv[1]);
+  for (std::string line; std::getline(std::cin, line);) {
+    try {
+      std::cout << server.answer(Json::parse(line)) << std::endl;
+    } catch (const Error& error) {
+      std::cout << Json{{"error", error.what()}} << std::endl;
+    }
+  }
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "gpu_runner: %s\n", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

@@ -75,6 +75,34 @@ def import_litert() -> Peer:
     return Peer(open_model, empty_call)
 
 
+def import_litert_gpu() -> Peer:
+    """A run goes from host inputs to host outputs. Python's share of that is too small to take off."""
+    from ai_edge_litert.compiled_model import CompiledModel
+    from ai_edge_litert.hardware_accelerator import HardwareAccelerator
+    from ai_edge_litert.interpreter import Interpreter
+    from ai_edge_litert.options import GpuOptions, Options
+
+    def open_model(path: str, _threads: int, inputs: Arrays) -> Model:
+        accelerators = HardwareAccelerator.GPU | HardwareAccelerator.CPU
+        options = Options(accelerators, gpu_options=GpuOptions(enforce_f32=True))
+        model = CompiledModel.from_file(path, options=options)
+        sources, targets = model.create_input_buffers(0), model.create_output_buffers(0)
+        ports = Interpreter(path).get_output_details()
+
+        def infer() -> Arrays:
+            for source, values in zip(sources, inputs, strict=True):
+                source.write(values)
+            model.run_by_index(0, sources, targets)
+            return [
+                target.read(int(np.prod(port["shape"])), port["dtype"]).reshape(port["shape"])
+                for target, port in zip(targets, ports, strict=True)
+            ]
+
+        return Model(infer, infer, lambda: [] if model.is_fully_accelerated() else ["some layers"])
+
+    return Peer(open_model, lambda: lambda: None)
+
+
 def import_openvino() -> Peer:
     import openvino
 
@@ -121,7 +149,12 @@ def import_onnxruntime() -> Peer:
     return Peer(open_model, empty_call)
 
 
-PEERS = {"litert": import_litert, "onnxruntime": import_onnxruntime, "openvino": import_openvino}
+PEERS = {
+    "litert": import_litert,
+    "litert_gpu": import_litert_gpu,
+    "onnxruntime": import_onnxruntime,
+    "openvino": import_openvino,
+}
 
 
 def resident_bytes() -> int:

@@ -6,7 +6,6 @@
 #include <map>
 #include <vector>
 
-#include "weft/detail/operator/elements.hpp"
 #include "weft/graph.hpp"
 
 namespace weft::bench {
@@ -21,6 +20,19 @@ inline AnyTensor converted(const AnyConstView& reals, DataType type, const Quant
     }
   }
   return result;
+}
+
+/// The largest difference, as a fraction of the largest expected value.
+inline double error_of(const AnyConstView& found, const AnyConstView& expected) {
+  const std::vector<float> wanted = detail::real_values(expected);
+  float largest = 0;
+  float error = 0;
+  for (std::size_t index = 0; const float value : detail::real_values(found)) {
+    largest = std::max(largest, std::abs(wanted[index]));
+    error = std::isnan(value) ? INFINITY : std::max(error, std::abs(value - wanted[index]));
+    ++index;
+  }
+  return error / largest;
 }
 
 /// A float network of layers with weights and biases, in half or in int8. In int8 every activation spans -8

@@ -1,5 +1,6 @@
 """The depthwise convolution."""
 
+from codegen.families.map import LINKS
 from codegen.family import Family
 
-FAMILY = Family("depthwise")
+FAMILY = Family("depthwise", LINKS)

@@ -48,6 +48,7 @@ ARITHMETIC = {
     "sum_of_8_bits": "convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale",
     "sum_of_16_bits": "convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale",
     "truncate": "trunc(a)",
+    "wrap": "a - params.alpha * floor((a - params.bias) * params.beta)",
 } | {name: f"convert_float4(-({test}))" for name, test in COMPARISONS.items()}
 
 # Of float4s.
@@ -121,8 +122,11 @@ TABLES = {
     "integer": INTEGER,
 }
 
+# The variables of parts/links.cl.j2.
+LINKS = {"chain": ARITHMETIC | EXPONENTIAL | COSTLY, "cheap_links": len(ARITHMETIC)}
+
 FAMILY = Family(
     "map",
-    {"tables": TABLES | {"chain": ARITHMETIC | EXPONENTIAL | COSTLY}, "types": TYPES},
+    {"tables": TABLES, "types": TYPES, **LINKS},
     lists={name: list(rows) for name, rows in TABLES.items()},
 )

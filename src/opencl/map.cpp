@@ -5,5 +5,6 @@
 
 namespace weft::inline v1::detail {
 template struct PrebuiltKernels<OpenCL, Joined<MapOperators, RareMapOperators>>;
-template struct PrebuiltKernels<OpenCL, TypeList<CustomUnaryParams, CustomBinaryParams, MapChainParams>>;
+template struct PrebuiltKernels<
+    OpenCL, TypeList<CustomUnaryParams, CustomBinaryParams, MapChainParams, MixedChainParams>>;
 }

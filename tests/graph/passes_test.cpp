@@ -1,5 +1,6 @@
 #include "graph/random_graph.hpp"
 #include "support/backends.hpp"
+#include "support/device_kind.hpp"
 #include "support/effort.hpp"
 #include "weft/graph/backends/cpu.hpp"
 #include "weft/graph/backends/opencl.hpp"
@@ -381,6 +382,17 @@ TEST_CASE("a random graph gives the CPU's results on OpenCL with layers refused"
     on_fallback += network.layers_on_fallback();
   }
   CHECK(on_fallback > 0);
+}
+
+TEST_CASE("a random graph gives the CPU's results on a GPU's kernels, at any shapes", "[.]") {
+  const DeviceKind kind(true);
+  for (int seed = 0; seed < 60; ++seed) {
+    INFO("seed " << seed);
+    const Graph graph = RandomGraph::make(seed);
+    const std::array networks{compile(graph, {backend(gpu())}), compile(graph, {cpu_backend()})};
+    check_agreement(networks[0], networks[1]);
+    check_resizes(networks[0], networks[1], seed);
+  }
 }
 #endif
 

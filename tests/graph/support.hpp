@@ -35,7 +35,7 @@ inline Floats floats(const AnyConstView& view) { return detail::real_values(view
 inline Names steps_of(const Network& network) {
   Names names;
   for (const LayerProfile& row : network.layers()) {
-    if (row.variant != "no copy") names.push_back(row.op);
+    if (row.variant != "no copy" && row.variant != "in its neighbour") names.push_back(row.op);
   }
   return names;
 }

@@ -151,8 +151,12 @@ void check_depthwise(DataType type, int kernel, int stride, std::span<const Dept
   subject.check(false);
 }
 
-/// Runs a MobileNet block with the depthwise convolution on its own, and inside each kind of GEMM.
-void check_bottleneck(DataType type, int kernel, int stride) {
+/// Runs a MobileNet block with the depthwise convolution on its own, and inside each kind of GEMM with
+/// and without the expansion. The channels fill whole chunks unless it is `ragged`.
+void check_bottleneck(DataType type, int kernel, int stride, bool ragged = false) {
+  const int inputs = ragged ? 12 : 16;
+  const int wide = ragged ? 36 : 48;
+  const int outputs = ragged ? 18 : 20;
   Random random(2);
   const BottleneckParams params{
       .expand = Conv2dParams{.activation = Clamp::relu6()},
@@ -160,15 +164,17 @@ void check_bottleneck(DataType type, int kernel, int stride) {
       .depthwise = {.strides = {stride, stride}, .padding = Padding::same, .activation = Clamp::relu6()},
       .filtered = random.quantization(type),
       .add = ResidualAdd{random.quantization(type)}};
-  const Case subject(params, type, {{2, 7 * stride, 5 * stride, 16}, {2, 7, 5, 20}},
-                     {{{48, 1, 1, 16}, 48}, {{1, kernel, kernel, 48}, 48}, {{20, 1, 1, 48}, 20}});
+  const Case subject(params, type, {{2, 7 * stride, 5 * stride, inputs}, {2, 7, 5, outputs}},
+                     {{{wide, 1, 1, inputs}, wide}, {{1, kernel, kernel, wide}, wide}, {{outputs, 1, 1, wide}, outputs}});
   std::set<decltype(method_of({}))> seen;
   for (const GemmVariant& variant : variants_for(type)) {
-    if (variant.method == GemmMethod::tiled || variant.winograd || variant.slices != 2 ||
-        !seen.insert(method_of(variant)).second)
-      continue;
-    force(to_string(SeparableVariant{true, variant}));
-    CHECK(subject.check().starts_with("fused"));
+    const bool is_small = variant.slices > 1 && variant.block_rows() == 16;
+    if (!is_small || !seen.insert(method_of(variant)).second) continue;
+    for (const auto fusion : {BlockVariant::Fusion::depthwise, BlockVariant::Fusion::whole}) {
+      const std::string name = to_string(BlockVariant{fusion, variant});
+      force(name);
+      CHECK(subject.check() == name);
+    }
   }
   subject.check(false);
   force("separate");
@@ -177,9 +183,10 @@ void check_bottleneck(DataType type, int kernel, int stride) {
 
 void check_every_variant(DataType type) {
   if (type != int16) check_bottleneck(type, 3, 2);
+  if (type != int16 && !briefly()) check_bottleneck(type, 3, 1, true);
   const auto program = [](const GemmVariant& variant) {
     return std::tuple(method_of(variant), variant.rows, variant.quads, variant.depth,
-                      variant.method == GemmMethod::tiled ? variant.across : 0, variant.group());
+                      variant.stages_operands() ? variant.across : 0, variant.group());
   };
   if (type != int16) check_variants(residual_case(type), type, program);
   std::set<decltype(method_of({}))> seen;
@@ -241,7 +248,7 @@ TEST_CASE("depthwise items of several pixels match Reference") {
 
 TEST_CASE("a depthwise convolution inside the GEMM matches Reference") {
   check_bottleneck(float32, 3, 1);
-  check_bottleneck(uint8, 5, 2);
+  check_bottleneck(uint8, 5, 2, true);
 }
 
 TEST_CASE("every variant matches Reference", "[.][every-variant]") {

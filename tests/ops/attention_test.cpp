@@ -7,6 +7,7 @@
 
 #include "ops/cases.hpp"
 #include "support/allocations.hpp"
+#include "support/device_kind.hpp"
 #include "weft/cpu/rotary_embedding.hpp"
 #if WEFT_TEST_OPENCL
 #include "weft/opencl.hpp"
@@ -60,6 +61,7 @@ TEST_CASE("A query that is masked whole stays finite") {
   worked.check({}, {row<std::int32_t>({0})}, 0, 0);
 
   // Blocks of keys that are masked whole come before, after and in place of those that count.
+  const DeviceKind kind(true);
   Random random(1);
   for (const float hidden : {lowest, -infinity}) {
     for (const int queries : {1, 20}) {
@@ -111,6 +113,7 @@ TEST_CASE("Attention agrees with the reference") {
   for (int seed = 0; seed < 60; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
+    const DeviceKind kind(seed % 2 == 0);
     if (seed % 3 == 0) check_random_attention(random, DataType::float32, 16, 16);
     if (seed % 3 == 1) check_random_attention(random, DataType::float32, 5, 19);
     if (seed % 3 == 2) check_random_attention(random, DataType::float16, 17, 4);
@@ -118,6 +121,7 @@ TEST_CASE("Attention agrees with the reference") {
 }
 
 TEST_CASE("Attention takes wide heads, and more queries than one task holds") {
+  const DeviceKind kind(GENERATE(false, true));
   Random random(2);
   const auto tensor = [&](int steps, int size) {
     return random.tensor({DataType::float32, {1, 1, steps, size}});
@@ -130,6 +134,7 @@ TEST_CASE("Attention takes wide heads, and more queries than one task holds") {
 }
 
 TEST_CASE("Attention holds on large scores, passes NaN on, and takes empty tensors") {
+  const DeviceKind kind(true);
   Random random(3);
   for (const int queries : {2, 20}) {
     Floats rising({1, 1, 200, 1});

@@ -58,6 +58,12 @@ class DeviceTimer {
   virtual std::vector<double> milliseconds() = 0;
 };
 
+/// A tensor on a device, and the host memory that is to hold it.
+struct Download {
+  const TensorHandle* from = nullptr;
+  void* to = nullptr;
+};
+
 /// Memory apart from the host's, and a queue that works on it in order. Executions on several threads share
 /// it. Sizes are never 0.
 class Device {
@@ -80,6 +86,10 @@ class Device {
   virtual std::size_t max_allocation_bytes() const { return SIZE_MAX; }
   /// With no timer, a profile waits after each layer.
   virtual std::unique_ptr<DeviceTimer> make_timer() const { return nullptr; }
+  /// Fetches all the outputs of a run, which lets a device wait just once.
+  virtual void download_all(std::span<const Download> downloads) const {
+    for (const Download& one : downloads) download(*one.from, one.to);
+  }
 };
 
 /// The answer to a support query.

@@ -37,7 +37,7 @@ class Compilation {
       check_arena_limit(schedule->example_plans.back().arena_bytes() + variable_bytes(*schedule));
     }
     pack_constants(*schedule, budget_, refusals_);
-    replan_concatenations(*schedule);
+    replan_with_kernels(*schedule);
     compile_subgraphs(*schedule, depth + 1);
     return schedule;
   }
@@ -50,18 +50,19 @@ class Compilation {
   }
 
   MemoryPlan plan_example(const Schedule& schedule, const Stage& stage) const {
-    return plan_memory(stage, example_shapes(stage), schedule.spaces.size(), options_.optimize);
+    return plan_memory(stage, example_shapes(stage), schedule.spaces.size(), options_.optimize,
+                       schedule.may_merge());
   }
 
   /// The arena is checked before any weight is packed, but only kernels can say whether they interleave
-  /// channels.
-  void replan_concatenations(Schedule& schedule) const {
+  /// channels or merge.
+  void replan_with_kernels(Schedule& schedule) const {
     const auto interleaves = [](const Step& step) {
       return step.kernel && step.kernel->skips_placed_inputs();
     };
     for (std::size_t index = 0; index < schedule.stages.size(); ++index) {
       const Stage& stage = schedule.stages[index];
-      if (std::any_of(stage.steps.begin(), stage.steps.end(), interleaves))
+      if (schedule.may_merge() || std::any_of(stage.steps.begin(), stage.steps.end(), interleaves))
         schedule.example_plans[index] = plan_example(schedule, stage);
     }
   }

@@ -11,6 +11,7 @@
 #include "weft/detail/families/depthwise/bottleneck.hpp"
 #include "weft/detail/graph/layer_kernels.hpp"
 #include "weft/detail/graph/spaces.hpp"
+#include "weft/detail/operator/merger.hpp"
 #include "weft/ops/add.hpp"
 
 namespace weft::inline v1::detail {
@@ -44,9 +45,7 @@ class ResidualKernel final : public LayerKernel {
   }
 
   std::size_t plan(Infos inputs, Infos outputs) override {
-    const Validator validator(setup_->layer.operation);
-    const Shape shape =
-        validator.rules().output_shape(validator.params(), {inputs.first(1), setup_->layer.weights}, 0);
+    const Shape shape = convolved_shape(inputs);
     is_apart_ = shape != inputs[1].shape;
     if (!is_apart_) return fused_->plan(inputs, outputs);
 
@@ -75,9 +74,20 @@ class ResidualKernel final : public LayerKernel {
 
   void run_ahead_of(Relay& relay) override { is_apart_ ? run() : fused_->run_ahead_of(relay); }
 
+  bool can_merge(const Merger& merger) const override {
+    return convolved_shape(merger.inputs) == merger.inputs[1].shape && fused_->can_merge(merger);
+  }
+
+  void merge(const Merger* merger) override { fused_->merge(merger); }
+
   std::string_view variant() const override { return fused_->variant(); }
 
  private:
+  Shape convolved_shape(Infos inputs) const {
+    const Validator validator(setup_->layer.operation);
+    return validator.rules().output_shape(validator.params(), {inputs.first(1), setup_->layer.weights}, 0);
+  }
+
   std::shared_ptr<const Setup> setup_;
   std::unique_ptr<LayerKernel> fused_;
   std::unique_ptr<LayerKernel> add_;

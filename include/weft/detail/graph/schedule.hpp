@@ -44,6 +44,8 @@ struct Schedule {
   PortIndex variable_ports{};
 
   const MemorySpace& space_of(int slot) const { return spaces[slots[slot].space]; }
+  /// Only kernels on a device do their neighbours' work.
+  bool may_merge() const { return options.optimize && spaces.size() > 1; }
 };
 
 }  // namespace weft::inline v1::detail

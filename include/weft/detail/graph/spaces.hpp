@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -70,6 +71,16 @@ struct Location {
   }
 };
 
+inline void download_together(const Device& device, std::span<const Download> downloads) {
+  if (downloads.empty()) return;
+  if (is_recording()) {
+    const Span wait(SpanLayer::driver, SpanPhase::compute, "wait");
+    device.finish();
+  }
+  const Span span(SpanLayer::ipc, SpanPhase::unspecified, "download");
+  device.download_all(downloads);
+}
+
 /// Copies a tensor within one space, or between the host and a device.
 inline void transfer(const Location& from, const Location& to) {
   const std::size_t bytes = from.handle.info.bytes();
@@ -82,12 +93,7 @@ inline void transfer(const Location& from, const Location& to) {
     const Span span(SpanLayer::ipc, SpanPhase::unspecified, "upload");
     to.device->upload(from.handle.host_data(), to.handle);
   } else {
-    if (is_recording()) {
-      const Span wait(SpanLayer::driver, SpanPhase::compute, "wait");
-      from.device->finish();
-    }
-    const Span span(SpanLayer::ipc, SpanPhase::unspecified, "download");
-    from.device->download(from.handle, to.handle.host_data());
+    download_together(*from.device, std::array{Download{&from.handle, to.handle.host_data()}});
   }
 }
 

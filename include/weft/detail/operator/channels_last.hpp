@@ -104,6 +104,13 @@ class LayoutAdapter {
     kernel_.run_pieces(call, pieces, worker);
   }
 
+  bool can_merge(const Merger& merger) const requires Merges<Kernel> {
+    return !transposes_ && kernel_.can_merge(merger);
+  }
+  void merge(const Merger* merger) requires Merges<Kernel> { kernel_.merge(merger); }
+  bool takes_output_pitch() const requires Merges<Kernel> { return !transposes_; }
+  void set_output_pitch(Index pitch) requires Merges<Kernel> { kernel_.set_output_pitch(pitch); }
+
   std::size_t scratch_bytes() const { return scratch_bytes_; }
 
   std::string_view variant() const {

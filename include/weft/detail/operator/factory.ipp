@@ -48,6 +48,15 @@ class KernelHolder final : public AnyKernel<Context> {
     return requires { Kernel::skips_placed_inputs; };
   }
 
+  bool can_merge([[maybe_unused]] const Merger& merger) const override {
+    if constexpr (Merges<Kernel>) return kernel_.can_merge(merger);
+    return false;
+  }
+
+  void merge([[maybe_unused]] const Merger* merger) override {
+    if constexpr (Merges<Kernel>) kernel_.merge(merger);
+  }
+
   IndexRange pieces_within([[maybe_unused]] IndexRange elements) const override {
     if constexpr (has_pieces) return this->has_work_ ? kernel_.pieces_within(elements) : IndexRange{};
     return {};

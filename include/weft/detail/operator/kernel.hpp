@@ -12,6 +12,7 @@
 namespace weft::inline v1::detail {
 
 class Relay;
+struct Merger;
 
 template <class Context>
 using InputOf = typename Context::template View<const void>;
@@ -40,8 +41,8 @@ struct Call {
 ///     std::size_t scratch_bytes() const;                 // optional: of the current plan
 ///     std::string_view variant() const;                  // optional: for profiles
 ///
-/// It may also have the members of `LayerKernel` by which channels are concatenated in place, and
-/// `pieces_within` with `run_pieces(call, pieces, worker)`.
+/// It may also have the members of `LayerKernel` by which channels are concatenated in place or layers
+/// merged, and `pieces_within` with `run_pieces(call, pieces, worker)`.
 ///
 /// An implementation whose types share a class, and differ in the routines that they hand it, gives
 /// `static Kernel make(const Context&, const Params&, Weights)` in place of that constructor. One whose
@@ -71,6 +72,12 @@ concept ContextFor = HostContext<Context> || !Definition<Params>::host_only;
 template <class Kernel>
 concept HasPieces = requires(const Kernel& kernel) {
   kernel.pieces_within(IndexRange{});
+};
+
+/// A kernel class that has the members of `LayerKernel` for mergers, and `set_output_pitch`.
+template <class Kernel>
+concept Merges = requires(const Kernel& kernel, const Merger& merger) {
+  kernel.can_merge(merger);
 };
 
 /// Constructs a kernel class, with the activations' type if it asks for it.

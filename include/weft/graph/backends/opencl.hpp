@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "weft/detail/families/map/mixed_chain.hpp"
 #include "weft/graph/registry.hpp"
 #include "weft/opencl.hpp"
 
@@ -22,7 +23,7 @@ WEFT_BODY std::shared_ptr<const Backend> backend(const OpenCL& gpu, Registry<Ope
 /// The OpenCL kernels of every operator and type.
 template <std::same_as<OpenCL> Context>
 std::shared_ptr<const Backend> backend(const Context& gpu) {
-  return backend(gpu, Registry<Context>().add_all().add_fusions());
+  return backend(gpu, Registry<Context>().add_all().add_fusions().template add<detail::MixedChainParams>());
 }
 
 #if !WEFT_HEADER_ONLY

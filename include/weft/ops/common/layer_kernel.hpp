@@ -13,6 +13,7 @@ namespace weft::inline v1 {
 
 namespace detail {
 class Relay;
+struct Merger;
 }
 
 /// A dense tensor in a backend's memory: `offset` bytes into `memory`, which is a host pointer or what a
@@ -67,6 +68,12 @@ class LayerKernel {
   /// The pieces of the planned work that read only these elements of the layer before.
   virtual detail::IndexRange pieces_within(detail::IndexRange /*elements*/) const { return {}; }
   virtual void run_pieces(detail::IndexRange /*pieces*/, int /*worker*/) {}
+
+  // So are these. See `detail::Merger`.
+
+  virtual bool can_merge(const detail::Merger& /*merger*/) const { return false; }
+  /// Comes before each `plan`, with null if the layer runs alone. The merger lasts until the next call.
+  virtual void merge(const detail::Merger* /*merger*/) {}
 };
 
 }  // namespace weft::inline v1

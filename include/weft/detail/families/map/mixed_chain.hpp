@@ -21,6 +21,13 @@ void visit_mixed_link(const Operation& operation, const Visit& visit, TypeList<P
   visit_map(operation, visit, operators);
 }
 
+/// Whether a link can read or give such a tensor.
+inline bool is_linkable(const TensorInfo& info) {
+  constexpr std::array types = data_types(RealTypes{});
+  return std::find(types.begin(), types.end(), info.type) != types.end() &&
+         !info.quantization.is_per_channel();
+}
+
 /// A chain of maps and conversions, in which each link has a type and a quantisation of its own. It gives
 /// exactly what its links would give as layers, so those are its reference.
 struct MixedChainParams {

@@ -40,11 +40,21 @@ class OpenCLMemory final : public Device {
   }
 
   void upload(const void* from, const TensorHandle& to) const override {
-    gpu_.upload({from, to.info}, view(to));
+    if (shares_memory()) return gpu_.upload({from, to.info}, view(to));
+    const Span span(SpanLayer::ipc, SpanPhase::io, "upload");
+    gpu_.runtime().staging.upload(from, to);
   }
+
   void download(const TensorHandle& from, void* to) const override {
     gpu_.download(view(from), {to, from.info});
   }
+
+  void download_all(std::span<const Download> downloads) const override {
+    if (shares_memory()) return Device::download_all(downloads);
+    const Span span(SpanLayer::ipc, SpanPhase::results, "download");
+    gpu_.runtime().staging.download(downloads, [&] { gpu_.wait(); });
+  }
+
   void copy(const TensorHandle& from, const TensorHandle& to) const override {
     gpu_.copy(view(from), view(to));
   }
@@ -61,6 +71,9 @@ class OpenCLMemory final : public Device {
   }
 
  private:
+  /// Such a device is reached through mappings, with no copy to stage.
+  bool shares_memory() const { return gpu_.runtime().traits.maps_memory; }
+
   AnyDeviceTensor view(const TensorHandle& handle) const { return HandleView<OpenCL>::of(gpu_, handle); }
 
   OpenCL gpu_;

@@ -17,7 +17,7 @@ inline std::optional<int> pitched_writer(const Placement& placement, int piece, 
   if (!placement.is_movable(piece) || lifetime.last != concatenation) return std::nullopt;
   const std::vector<Step>& steps = placement.stage().steps;
   const Step& writer = steps[lifetime.first];
-  if (!writer.kernel || !writer.kernel->takes_output_pitch() || writer.outputs[0] != piece)
+  if (!writer.kernel || !writer.kernel->takes_output_pitch() || placement.result_of(lifetime.first) != piece)
     return std::nullopt;
   std::ptrdiff_t reads = 0;
   for (int position = lifetime.first; position <= concatenation; ++position) {
@@ -44,7 +44,9 @@ inline void interleave_channels(Placement& placement, int position) {
   for (const int piece : step.inputs) {
     const TensorInfo& info = placement.info(piece);
     const std::optional<int> writer = pitched_writer(placement, piece, position);
-    if (writer && info.quantization == whole.quantization) {
+    const bool is_aligned = placement.is_aligned(piece, channel * size_of(whole.type)) &&
+                            placement.is_aligned(piece, whole.shape.back() * size_of(whole.type));
+    if (writer && is_aligned && info.quantization == whole.quantization) {
       placement.put(piece, step.outputs[0], channel * size_of(whole.type));
       placement.set_output_pitch(*writer, whole.shape.back());
     } else {

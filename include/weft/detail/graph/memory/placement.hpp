@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <vector>
 
 #include "weft/detail/graph/stage.hpp"
+#include "weft/detail/operator/merger.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -27,6 +29,17 @@ struct RelaySteps {
   int follower = 0;
 };
 
+/// A step whose kernel does the work of others too, which are skipped.
+struct MergedSteps {
+  Merger merger{};
+  /// The tensors to which the kernel is bound.
+  std::vector<int> inputs{};
+  std::vector<int> outputs{};
+};
+
+/// By the position of the step that runs.
+using Mergers = std::map<int, MergedSteps>;
+
 /// Groups a stage's tensors into blocks of memory. Each starts as a block of its own. A rule may put one
 /// block inside another, which then lives as long as both did, and skip the step that would have made the
 /// copy.
@@ -39,7 +52,8 @@ class Placement {
         lifetimes_(stage.tensors.size()),
         bytes_(stage.tensors.size()),
         pitches_(stage.steps.size()),
-        skipped_(stage.steps.size()) {
+        skipped_(stage.steps.size()),
+        is_merged_(stage.steps.size()) {
     const auto end = static_cast<int>(stage.steps.size());
     for (int tensor = 0; tensor < std::ssize(parents_); ++tensor) {
       parents_[tensor].block = tensor;
@@ -89,6 +103,12 @@ class Placement {
            lifetimes_[block].bytes == bytes_[tensor];
   }
 
+  /// Whether a tensor's kernels run at full speed so many bytes into a block.
+  bool is_aligned(int tensor, std::size_t offset) const {
+    constexpr std::size_t device_alignment = 16;  // of the widest vector load
+    return stage_.tensors[tensor].space == host_space || offset % device_alignment == 0;
+  }
+
   /// Puts a movable tensor `offset` bytes into a tensor of another block.
   void put(int inner, int outer, std::size_t offset = 0) {
     const int moved = place(inner).block;
@@ -112,7 +132,24 @@ class Placement {
     first = std::min(first, step);
   }
 
+  /// Makes a tensor's block live until a later step.
+  void needs_until(int tensor, int step) {
+    int& last = lifetimes_[place(tensor).block].last;
+    last = std::max(last, step);
+  }
+
+  Mergers& mergers() { return mergers_; }
+  const Mergers& mergers() const { return mergers_; }
+
+  /// The first tensor that a step's kernel writes.
+  int result_of(int step) const {
+    const auto merged = mergers_.find(step);
+    return merged != mergers_.end() ? merged->second.outputs[0] : stage_.steps[step].outputs[0];
+  }
+
   void skip(int step) { skipped_[step] = true; }
+  void skip_merged(int step) { skipped_[step] = is_merged_[step] = true; }
+  const std::vector<char>& is_merged() const { return is_merged_; }
   const std::vector<char>& skipped() const { return skipped_; }
 
  private:
@@ -123,7 +160,9 @@ class Placement {
   std::vector<std::size_t> bytes_;
   std::vector<Index> pitches_;
   std::vector<RelaySteps> relays_;
+  Mergers mergers_;
   std::vector<char> skipped_;
+  std::vector<char> is_merged_;
 };
 
 }  // namespace weft::inline v1::detail

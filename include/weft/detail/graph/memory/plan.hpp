@@ -12,6 +12,7 @@
 #include "weft/detail/graph/memory/alias_reshapes.hpp"
 #include "weft/detail/graph/memory/arena.hpp"
 #include "weft/detail/graph/memory/interleave_channels.hpp"
+#include "weft/detail/graph/memory/merge_steps.hpp"
 #include "weft/detail/graph/memory/relay_steps.hpp"
 #include "weft/detail/graph/memory/run_in_place.hpp"
 #include "weft/detail/graph/memory/update_in_place.hpp"
@@ -46,6 +47,9 @@ struct MemoryPlan {
   std::vector<Index> output_pitches{};
   /// In the order of their steps.
   std::vector<RelaySteps> relays{};
+  Mergers mergers{};
+  /// By step, whether it is skipped because another's kernel does its work.
+  std::vector<char> is_merged{};
   /// By space.
   std::vector<Arena> arenas{};
   /// The largest sum of tensors alive at once, with each counted in whole cache lines and no more shared than
@@ -64,9 +68,12 @@ struct MemoryPlan {
 /// How much larger than it need be an arena may be.
 inline constexpr double tolerated_growth = 1.1;
 
-inline Placement place_tensors(const Stage& stage, const StageShapes& shapes, Sharing sharing) {
+inline Placement place_tensors(const Stage& stage, const StageShapes& shapes, Sharing sharing, bool merges) {
   Placement placement(stage, shapes);
+  std::optional<StepMerger> merger;
+  if (merges) merger.emplace(placement);
   for (int step = 0; step < std::ssize(stage.steps); ++step) {
+    if (merger && merger->merge(step)) continue;
     if (sharing >= Sharing::reshapes) alias_reshape(placement, step);
     if (sharing >= Sharing::reshapes) update_variable_in_place(placement, step);
     if (sharing >= Sharing::in_place) run_in_place(placement, step);
@@ -106,7 +113,9 @@ inline MemoryPlan lay_out(const Placement& placement, Sharing sharing, std::size
                   .arena_offsets = std::vector<std::size_t>(tensors),
                   .skipped = placement.skipped(),
                   .output_pitches = placement.output_pitches(),
-                  .relays = placement.relays()};
+                  .relays = placement.relays(),
+                  .mergers = placement.mergers(),
+                  .is_merged = placement.is_merged()};
   for (int tensor = 0; Place & place : plan.places) place = placement.place(tensor++);
   for (int space = 0; space < static_cast<int>(spaces); ++space) {
     const ArenaBlocks blocks(placement, space);
@@ -128,14 +137,14 @@ inline void check_arena_limit(std::uint64_t bytes) {
 }
 
 /// Sharing memory saves copies, but makes a block live as long as all of its tenants, so it is given up where
-/// the arena would pay for it.
-inline MemoryPlan plan_memory(const Stage& stage, const StageShapes& shapes, std::size_t spaces,
-                              bool shares) {
+/// the arena would pay for it. With `merges`, a device's kernels may do their neighbours' work.
+inline MemoryPlan plan_memory(const Stage& stage, const StageShapes& shapes, std::size_t spaces, bool shares,
+                              bool merges) {
   const auto plan_with = [&](Sharing sharing) {
-    return lay_out(place_tensors(stage, shapes, sharing), sharing, spaces,
+    return lay_out(place_tensors(stage, shapes, sharing, merges), sharing, spaces,
                    [](const std::vector<Lifetime>& blocks, int /*space*/) { return lay_out(blocks); });
   };
-  const Placement plain = place_tensors(stage, shapes, shares ? Sharing::reshapes : Sharing::none);
+  const Placement plain = place_tensors(stage, shapes, shares ? Sharing::reshapes : Sharing::none, merges);
   std::size_t live_bytes = 0;
   for (int space = 0; space < static_cast<int>(spaces); ++space)
     live_bytes += peak_bytes(ArenaBlocks(plain, space).lifetimes);
@@ -156,11 +165,11 @@ inline MemoryPlan plan_memory(const Stage& stage, const StageShapes& shapes, std
 /// the same tensors share memory, and each arena is nearly as tight as the model's or fits what there is
 /// already.
 inline std::optional<MemoryPlan> adapt_memory_plan(const MemoryPlan& model, const Stage& stage,
-                                                   const StageShapes& shapes,
-                                                   std::span<const Storage> arenas) {
-  const Placement placement = place_tensors(stage, shapes, model.sharing);
+                                                   const StageShapes& shapes, std::span<const Storage> arenas,
+                                                   bool merges) {
+  const Placement placement = place_tensors(stage, shapes, model.sharing, merges);
   const auto is_stacked = [](const MemoryPlan::Arena& arena) { return arena.stacking != nullptr; };
-  if (placement.skipped() != model.skipped ||
+  if (placement.skipped() != model.skipped || placement.is_merged() != model.is_merged ||
       !std::all_of(model.arenas.begin(), model.arenas.end(), is_stacked))
     return std::nullopt;
   for (int tensor = 0; tensor < std::ssize(model.places); ++tensor) {

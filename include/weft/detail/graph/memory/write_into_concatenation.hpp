@@ -19,7 +19,6 @@ namespace weft::inline v1::detail {
 /// tensor: the bytes at which they start. Otherwise nothing.
 template <class... Params>
 std::vector<std::size_t> stretches(const Placement& placement, int position, const std::vector<int>& pieces) {
-  constexpr std::size_t device_alignment = 16;  // of the widest vector load
   std::vector<std::size_t> offsets;
   if (placement.operation(position) == nullptr) return offsets;
   const Step& step = placement.stage().steps[position];
@@ -30,13 +29,12 @@ std::vector<std::size_t> stretches(const Placement& placement, int position, con
     if (outputs[0].bytes() == 0 || std::any_of(inputs.begin(), inputs.end(), differs)) return;
     MoveList moves;
     Definition<P>::describe(params, inputs, outputs, moves);
-    const bool on_host = placement.stage().tensors[step.outputs[0]].space == host_space;
     for (const Move& move : moves.moves()) {
       const StridedCopy::Axis& axis = move.copy.axes[0];
       const bool unbroken =
           move.copy.rank == 0 || (move.copy.rank == 1 && axis.from_stride == 1 && axis.to_stride == 1);
       const std::size_t offset = (move.copy.from_offset + move.copy.to_offset) * size_of(outputs[0].type);
-      if (unbroken && (on_host || offset % device_alignment == 0)) offsets.push_back(offset);
+      if (unbroken && placement.is_aligned(step.outputs[0], offset)) offsets.push_back(offset);
     }
     if (moves.moves().size() != pieces.size() || offsets.size() != pieces.size()) offsets.clear();
   });

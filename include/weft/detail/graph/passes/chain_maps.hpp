@@ -32,15 +32,10 @@ inline bool can_link(const MapChainParams& /*kind*/, const Graph& /*graph*/, con
 }
 
 inline bool can_link(const MixedChainParams& /*kind*/, const Graph& graph, const Layer& layer) {
-  const auto is_real = [](const TensorInfo& info) {
-    constexpr std::array types = data_types(RealTypes{});
-    return std::find(types.begin(), types.end(), info.type) != types.end() &&
-           !info.quantization.is_per_channel();
-  };
   bool is_link = false;
   visit_mixed_link(
       *layer.operation, [&](const auto& /*params*/) { is_link = true; }, MapOperators{});
-  return is_link && is_real(graph.info(layer.inputs[0])) && is_real(layer.outputs[0]);
+  return is_link && is_linkable(graph.info(layer.inputs[0])) && is_linkable(layer.outputs[0]);
 }
 
 inline void append_link(ChainDraft<MapChainParams>& draft, const Rewriter& /*rewriter*/, const Layer& layer,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "weft/detail/core/strided_copy.hpp"
 #include "weft/detail/graph/runtime/frame.hpp"
@@ -68,13 +69,24 @@ class Binding {
     if (!direct_) transfer(outside_, frame.location(slot_));
   }
 
+  /// Adds this output if it must come from that device. `after_run` expects that it has.
+  void list_download(const Frame& frame, const Device& device, std::vector<Download>& downloads) const {
+    const Location& result = frame.location(slot_);
+    if (is_downloaded(frame) && result.device == &device && result.handle.info.bytes() > 0)
+      downloads.push_back({&result.handle, outside_.handle.host_data()});
+  }
+
   void after_run(const Frame& frame) const {
-    if (!direct_) transfer(frame.location(slot_), outside_);
+    if (!direct_ && !is_downloaded(frame)) transfer(frame.location(slot_), outside_);
     if (kind_ == Kind::strided) copy_view(outside_.handle.host_view(), strided_);
   }
 
  private:
   enum class Kind : std::uint8_t { unbound, dense, strided };
+
+  bool is_downloaded(const Frame& frame) const {
+    return !direct_ && outside_.device == nullptr && frame.location(slot_).device != nullptr;
+  }
 
   Location buffer(const Frame& frame, const TensorInfo& info) {
     return Location::on_host(buffer_.reserve(frame.schedule().spaces[host_space], info.bytes()), info);

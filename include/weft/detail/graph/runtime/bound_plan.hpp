@@ -93,10 +93,20 @@ class BoundPlan : public StagePlan {
     uses_.clear();
     for (int step = 0; step < std::ssize(stage().steps); ++step) {
       if (kernel(step) == nullptr) continue;
-      note_uses(step, stage().steps[step].inputs);
-      note_uses(step, stage().steps[step].outputs);
+      note_uses(step, inputs_of(step));
+      note_uses(step, outputs_of(step));
       bind_step(step, shared);
     }
+  }
+
+  const std::vector<int>& inputs_of(int step) const {
+    const MergedSteps* const merged = merger_of(step);
+    return merged != nullptr ? merged->inputs : stage().steps[step].inputs;
+  }
+
+  const std::vector<int>& outputs_of(int step) const {
+    const MergedSteps* const merged = merger_of(step);
+    return merged != nullptr ? merged->outputs : stage().steps[step].outputs;
   }
 
   void note_uses(int step, const std::vector<int>& tensors) {
@@ -120,8 +130,8 @@ class BoundPlan : public StagePlan {
   }
 
   void bind_step(int position, const SharedMemory& shared) {
-    const Step& step = stage().steps[position];
-    kernel(position)->bind(collect(step.inputs, input_handles_), collect(step.outputs, output_handles_),
+    kernel(position)->bind(collect(inputs_of(position), input_handles_),
+                           collect(outputs_of(position), output_handles_),
                            static_cast<std::byte*>(shared.scratch.memory()) + turn(position).scratch_offset);
   }
 

@@ -136,7 +136,11 @@ class Executor {
     variables_[position].write(frame_, AnyTensor(value));
   }
 
-  void set_debug_callback(DebugCallback callback) { debug_ = std::move(callback); }
+  void set_debug_callback(DebugCallback callback) {
+    if (schedule().may_merge() && !callback != !debug_) planned_ = attached_ = false;
+    frame_.allow_merging(!callback);
+    debug_ = std::move(callback);
+  }
 
   std::size_t arena_bytes() const { return frame_.arena_bytes(); }
   std::size_t scratch_bytes() const { return frame_.scratch_bytes(); }
@@ -259,6 +263,12 @@ class Executor {
   }
 
   void give_outputs() {
+    for (const MemorySpace& space : schedule().spaces) {
+      if (!space.device) continue;
+      downloads_.clear();
+      for (const Binding& output : outputs_) output.list_download(frame_, *space.device, downloads_);
+      download_together(*space.device, downloads_);
+    }
     for (const Binding& output : outputs_) output.after_run(frame_);
     has_results_ = true;
   }
@@ -308,6 +318,7 @@ class Executor {
   std::vector<Variable> variables_;
   LocationIndex bound_outputs_;
   LocationIndex output_buffers_;
+  std::vector<Download> downloads_;
   NestedUsage usage_;
   DebugCallback debug_;
   /// Whether the first stage has a plan for the inputs' shapes.

@@ -75,6 +75,10 @@ class Frame {
     if (usage_ != nullptr) usage_->grow(counted_bytes_, arena_bytes_ + own_bytes_);
   }
 
+  void allow_merging(bool allowed) {
+    for (PlanCache& cache : caches_) cache.allow_merging(allowed);
+  }
+
   /// For the frame of a subgraph.
   void count_against(NestedUsage& usage) { usage_ = &usage; }
 

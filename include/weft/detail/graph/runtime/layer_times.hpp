@@ -46,7 +46,7 @@ inline LayerProfile describe_step(const Stage& stage, const StageShapes& shapes,
       row.macs = static_cast<std::uint64_t>(Validator(*shapes.operations[position]).macs(operands, outputs));
   }
   if (plan.skipped[position]) {
-    row.variant = "no copy";
+    row.variant = plan.is_merged[position] ? "in its neighbour" : "no copy";
     row.bytes = 0;
   }
   return row;

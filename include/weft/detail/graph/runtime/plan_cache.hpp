@@ -27,6 +27,9 @@ class PlanCache {
   /// The plan that `select` last gave.
   BoundPlan& current() const { return *entries_[current_].plan; }
 
+  /// With false, later plans run each layer by itself, so that all results can be seen.
+  void allow_merging(bool allowed) { merges_ = allowed && schedule_.may_merge(); }
+
   /// `before_planning` is called if the sizes are new.
   BoundPlan& select(std::span<const Location> slots, std::span<const Storage> arenas,
                     FunctionRef<void()> before_planning) {
@@ -57,7 +60,7 @@ class PlanCache {
   };
 
   void spell_key(std::span<const Location> slots) {
-    key_.clear();
+    key_.assign(1, static_cast<char>(merges_));
     for (const int tensor : stage_.arriving) {
       const Shape& shape = slots[stage_.tensors[tensor].slot].handle.info.shape;
       key_ += static_cast<char>(shape.rank());
@@ -112,9 +115,11 @@ class PlanCache {
     entry.last_use = 0;
     entry.plan->unbind();
     entry.plan->infer(slots);
-    std::optional<MemoryPlan> memory = adapt_memory_plan(model_, stage_, entry.plan->shapes(), arenas);
+    std::optional<MemoryPlan> memory =
+        adapt_memory_plan(model_, stage_, entry.plan->shapes(), arenas, merges_);
     if (!memory)
-      memory = model_ = plan_memory(stage_, entry.plan->shapes(), arenas.size(), schedule_.options.optimize);
+      memory = model_ =
+          plan_memory(stage_, entry.plan->shapes(), arenas.size(), schedule_.options.optimize, merges_);
     split_arenas(*memory, stage_, entry.plan->shapes().infos, schedule_.spaces);
     check_arena_limit(memory->arena_bytes());
     entry.plan->plan_kernels(*std::move(memory));
@@ -125,6 +130,7 @@ class PlanCache {
   const Stage& stage_;
   /// The last layout that was worked out in full.
   MemoryPlan model_;
+  bool merges_ = schedule_.may_merge();
   std::vector<Entry> entries_;
   std::size_t current_ = 0;
   std::uint64_t uses_ = 0;

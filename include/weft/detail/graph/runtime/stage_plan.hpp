@@ -46,6 +46,12 @@ class StagePlan {
   const Turn& turn(std::size_t step) const { return turns_[step]; }
   std::span<const Turn* const> running_turns() const { return running_; }
 
+  /// Null unless the step's kernel does the work of others too.
+  const MergedSteps* merger_of(std::size_t step) const {
+    const auto found = memory_.mergers.find(static_cast<int>(step));
+    return found != memory_.mergers.end() ? &found->second : nullptr;
+  }
+
   /// Works out every shape and every planned value from those in the slots.
   void infer(std::span<const Location> slots) {
     value_bytes_ = 0;
@@ -80,6 +86,8 @@ class StagePlan {
         kernel = step.kernel->clone();
       }
       kernel->set_output_pitch(memory_.output_pitches[position]);
+      const MergedSteps* const merged = merger_of(position);
+      kernel->merge(merged != nullptr ? &merged->merger : nullptr);
       const std::size_t scratch = kernel->plan(inputs, outputs);
       Turn& turn = turns_[position] = {kernel.get()};
       if (next_relay < memory_.relays.size() && std::cmp_equal(memory_.relays[next_relay].follower, position))

@@ -47,7 +47,9 @@ class DepthwiseConvolution {
         launch_(gpu) {}
 
   const DeviceFilter& filter() const { return filter_; }
+  DeviceSink& sink() { return filter_.sink(); }
   const Convolution& convolution() const { return conv_; }
+  static bool takes_feeder(const Convolution& /*conv*/, const Merger& /*merger*/) { return false; }
 
   /// All of `plan` but the choice of a variant.
   void describe_problem(const Convolution& conv, Infos inputs, const TensorInfo& output) {
@@ -104,18 +106,19 @@ class DepthwiseConvolution {
 
   void use(const DepthwiseVariant& variant, bool aligned = true) {
     variant_ = variant;
-    const bool unrolled = aligned && variant.rows > 0;
+    const bool whole = aligned && conv_.output.channels % 4 == 0 && filter_.sink().form().has_whole_quads;
+    const bool unrolled = whole && variant.rows > 0;
     const int rows = unrolled ? variant.rows : 1;
     const int columns = unrolled ? variant.columns : 1;
     geometry_ = {.items = static_cast<int>(items({rows, columns})),
                  .inputs = static_cast<int>(conv_.input.channels),
                  .outputs = static_cast<int>(conv_.output.channels),
-                 .whole = aligned && conv_.output.channels % 4 == 0,
+                 .whole = whole,
                  .quads = Divisor(divide_up<Index>(conv_.output.channels, 4)),
                  .multiplier = Divisor(conv_.filter.group_outputs()),
                  .height = ConvolutionAxis(conv_, 1, rows),
                  .width = ConvolutionAxis(conv_, 2, columns)};
-    Defines defines = filter_.format().defines();
+    Defines defines = filter_.sink().form().added_to(filter_.format().defines());
     defines.add({"ROWS", rows}).add({"COLUMNS", columns});
     defines.add({"KERNEL", unrolled ? conv_.window[1].kernel : 0})
         .add({"STRIDE", unrolled ? conv_.window[1].stride : 0});

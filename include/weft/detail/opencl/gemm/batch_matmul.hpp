@@ -91,7 +91,7 @@ class DeviceBatchMatMul {
   std::span<const GemmVariant> variants() const { return products_.gemm().variants(); }
   double estimate(const GemmVariant& variant) const { return products_.gemm().estimate(variant); }
   std::string problem() const { return products_.gemm().problem(); }
-  void use(const GemmVariant& variant) { products_.gemm().use(variant); }
+  void use(const GemmVariant& variant) { products_.use(variant); }
 
  private:
   static Index matrices(const Shape& shape) { return shape.size(0, shape.rank() - 2); }

@@ -38,7 +38,20 @@ class DeviceConvolution {
     kernel_.plan(form_.between(inputs[0].shape, outputs[0].shape), inputs, outputs[0]);
   }
 
-  void run(const Call<OpenCL>& call) { kernel_.run(call); }
+  void run(const Call<OpenCL>& call) {
+    kernel_.sink().serve(call, [&](const Call<OpenCL>& own) { kernel_.run(own); });
+  }
+
+  bool can_merge(const Merger& merger) const {
+    if (!DeviceSink::takes(merger)) return false;
+    return !merger.feeder || merger.feeder->slot > 0 ||
+           kernel_.takes_feeder(form_.between(merger.inputs[0].shape, merger.output.shape), merger);
+  }
+
+  void merge(const Merger* merger) { kernel_.sink().merge(merger); }
+  static bool takes_output_pitch() { return true; }
+  void set_output_pitch(Index pitch) { kernel_.sink().set_output_pitch(pitch); }
+
   std::string_view variant() const { return variant_ = kernel_.variant_name(); }
 
  private:

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "weft/detail/opencl/gemm/pooled_input.hpp"
 #include "weft/detail/opencl/gemm/winograd.hpp"
 
 namespace weft::inline v1::detail {
@@ -43,6 +44,18 @@ class DenseConvolution {
                          gemm_format(gpu, setup.type, setup.filter, weights[0], setup.transposed)) {}
 
   const DeviceFilter& filter() const { return filter_; }
+  DeviceSink& sink() { return filter_.sink(); }
+
+  /// Whether it can do the work of the feeder of its input. The rows take about as much local memory as a
+  /// pooling's spare, and a third part is left for the partial sums.
+  bool takes_feeder(const Convolution& conv, const Merger& merger) const {
+    const OpenCLDevice& device = gemm_.gpu().device();
+    const bool is_pointwise = conv.window == Window{} && conv.filter.groups == 1 && !conv.transposed;
+    if (!is_pointwise || merger.inputs.size() > 1 || filter_.format().arithmetic == Arithmetic::integer)
+      return false;
+    const std::optional<GemmPrologue> pooling = pooling_of(merger);
+    return pooling && device.has_fast_local_memory && 3 * pooling->spare_bytes < device.local_memory_bytes;
+  }
 
   /// All of `plan` but the choice of a variant.
   void describe_problem(const Convolution& conv, Infos inputs, const TensorInfo& output) {
@@ -53,7 +66,11 @@ class DenseConvolution {
 
   void plan(const Convolution& conv, Infos inputs, const TensorInfo& output) {
     describe_problem(conv, inputs, output);
-    choose_variant(gemm_.gpu(), *this, inputs, output);
+    const Merger* const merger = filter_.sink().merger();
+    const bool pools = merger != nullptr && merger->feeder && merger->feeder->slot == 0;
+    pooling_ = pools ? pooling_of(*merger) : std::nullopt;
+    gemm_.set_prologue(pooling_.value_or(GemmPrologue{}));
+    choose_variant(gemm_.gpu(), *this, pools ? Infos(&merger->feeder->input, 1) : inputs, output);
     if (winograd_ && !variant_.winograd) winograd_->release();
   }
 
@@ -68,10 +85,12 @@ class DenseConvolution {
 
   double estimate(const GemmVariant& variant) const {
     const Convolution& conv = gemm_.convolution();
+    if (pooling_ && !(GemmPrologue::suits(variant) && gemm_.has_room(variant, pooling_->spare_bytes)))
+      return unsuitable;
     if (!variant.winograd) return gemm_.estimate(variant);
     if (!DeviceWinograd::suits(conv, gemm_.gpu().device())) return unsuitable;
     return estimate_winograd(
-        gemm_.gpu().device(),
+        gemm_.gpu(),
         {DeviceWinograd::tiles(conv), conv.filter.outputs, conv.filter.inputs / 4, DeviceWinograd::planes},
         variant);
   }
@@ -79,7 +98,7 @@ class DenseConvolution {
   void use(const GemmVariant& variant) {
     variant_ = variant;
     if (variant.winograd) return winograd_->use(gemm_.convolution(), filter_, variant);
-    gemm_.use(variant);
+    gemm_.use(variant, filter_);
   }
 
  private:
@@ -89,9 +108,15 @@ class DenseConvolution {
     if (DeviceWinograd::suits(setup.filter, format)) winograd_.emplace(gpu);
   }
 
+  std::optional<GemmPrologue> pooling_of(const Merger& merger) const {
+    return pooling_prologue(merger.feeder.value(), merger.inputs[0], filter_.layout().filter.inputs,
+                            filter_.format());
+  }
+
   DeviceFilter filter_;
   GemmLaunch gemm_;
   std::optional<DeviceWinograd> winograd_;
+  std::optional<GemmPrologue> pooling_;
   GemmVariant variant_;
 };
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "weft/detail/opencl/gemm/estimate.hpp"
-#include "weft/detail/opencl/gemm/filter.hpp"
+#include "weft/detail/opencl/gemm/prologue.hpp"
 #include "weft/detail/opencl/generated/gemm.hpp"
 
 namespace weft::inline v1::detail {
@@ -30,8 +30,8 @@ struct GemmArguments {
   int channels = 0;
   int input_pitch = 0;
   int weight_pitch = 0;
-  int output_pitch = 0;
   int whole_chunks = 0;
+  int whole_quads = 0;
   int whole_words = 0;
   int whole_results = 0;
   Divisor chunks{};
@@ -39,8 +39,12 @@ struct GemmArguments {
   Divisor column_blocks{};
   Divisor row_blocks{};
   Planes planes{};
-  int output_plane_stride = 0;
+  int pixel_plane_stride = 0;
   int channel_plane_stride = 0;
+  int slot_plane_stride = 0;
+  int patch_width = 0;
+  Divisor patches_across{};
+  Divisor patches_down{};
 };
 
 inline WeightLayout gemm_layout(const Filter& filter, const SumFormat& format) {
@@ -60,7 +64,7 @@ class GemmLaunch {
   const OpenCL& gpu() const { return launch_.gpu(); }
   const Convolution& convolution() const { return conv_; }
   std::span<const GemmVariant> variants() const { return *variants_; }
-  double estimate(const GemmVariant& variant) const { return estimate_gemm(gpu().device(), size(), variant); }
+  double estimate(const GemmVariant& variant) const { return estimate_gemm(gpu(), size(), variant); }
   std::string problem() const {
     return text("gemm ", format_, ' ', describe(conv_), " planes ", size().planes);
   }
@@ -74,14 +78,13 @@ class GemmLaunch {
                  .channels = narrow(conv.filter.inputs),
                  .input_pitch = narrow(conv.input.channels),
                  .weight_pitch = narrow(layout.pitch()),
-                 .output_pitch = narrow(conv.output.channels),
                  .chunks = Divisor(chunks)};
     Index rows = conv.output.batch;
     for (std::size_t axis = 0; axis < geometry_.axes.size(); ++axis) {
       geometry_.axes[axis] = ConvolutionAxis(conv, axis, conv.transposed ? conv.window[axis].stride : 1);
       rows *= geometry_.axes[axis].positions.value;
     }
-    geometry_.rows = narrow(rows);
+    geometry_.rows = rows_ = narrow(rows);
     if (conv.transposed) {
       const auto phases = [&](std::size_t axis) {
         return Divisor(std::min(conv.window[axis].stride, conv.output.extents[axis]));
@@ -90,16 +93,16 @@ class GemmLaunch {
     } else {
       geometry_.planes[0] = {Divisor(conv.filter.groups), geometry_.channels,
                              narrow(layout.group_size() / layout.word_channels)};
-      geometry_.output_plane_stride = geometry_.columns;
-      geometry_.channel_plane_stride = geometry_.weight_pitch;
+      geometry_.channel_plane_stride = geometry_.columns;
+      geometry_.slot_plane_stride = geometry_.weight_pitch;
     }
   }
 
   /// Repeats the planned product over batches of matrices, whose outputs follow each other.
   void repeat(const GemmArguments::Planes& batches) {
     geometry_.planes = batches;
-    geometry_.output_plane_stride = geometry_.rows * geometry_.columns;
-    geometry_.channel_plane_stride = 0;
+    geometry_.pixel_plane_stride = geometry_.rows;
+    geometry_.channel_plane_stride = geometry_.slot_plane_stride = 0;
   }
 
   /// Whether the output is int32, and takes the sums as they are. A variant must be chosen after this.
@@ -108,41 +111,62 @@ class GemmLaunch {
   GemmSize size() const {
     Index planes = 1;
     for (const GemmArguments::PlaneAxis& axis : geometry_.planes) planes *= axis.extent.value;
-    return {geometry_.rows, geometry_.columns,
+    return {rows_, geometry_.columns,
             conv_.transposed ? divide_up<Index>(geometry_.steps, planes) : geometry_.steps, planes};
   }
 
-  /// Makes a pointwise convolution compute its input by a square depthwise one, whose arguments `run` then
-  /// takes.
-  void fuse_depthwise(Index kernel, DataType weights) {
-    depthwise_kernel_ = kernel;
-    depthwise_weights_ = weights;
+  /// The same where each block is a patch, which may reach past its image.
+  GemmSize size_in_patches(const GemmVariant& variant) const {
+    const Patch patch(variant);
+    GemmSize whole = size();
+    whole.rows =
+        conv_.output.batch * patch.down(conv_.output) * patch.across(conv_.output) * variant.block_rows();
+    return whole;
   }
 
-  void use(const GemmVariant& variant, bool aligned = true) {
+  /// Whether the device has the local memory for a prologue that needs so much beside the rows.
+  bool has_room(const GemmVariant& variant, std::size_t spare_bytes, bool in_patches = false) const {
+    constexpr std::size_t drivers_own = 64;
+    return staged_memory(variant, in_patches).bytes + spare_memory(variant, spare_bytes).bytes +
+               drivers_own <=
+           gpu().device().local_memory_bytes;
+  }
+
+  /// Gives a pointwise convolution a prologue. A variant must be chosen after this.
+  void set_prologue(GemmPrologue prologue) { prologue_ = std::move(prologue); }
+
+  void use(const GemmVariant& variant, const DeviceFilter& filter, bool aligned = true) {
+    const Patch patch(variant);
+    const GemmSize covered = prologue_.expands ? size_in_patches(variant) : size();
     variant_ = variant;
+    geometry_.rows = narrow(covered.rows);
     geometry_.whole_chunks = aligned && geometry_.channels % format_.chunk_channels() == 0;
+    geometry_.whole_quads = aligned && geometry_.channels % 4 == 0;
     geometry_.whole_words = aligned && geometry_.channels % format_.word_channels() == 0;
-    geometry_.whole_results = aligned && geometry_.columns % 4 == 0;
+    geometry_.whole_results = aligned && geometry_.columns % 4 == 0 && filter.sink().form().has_whole_quads;
     geometry_.column_blocks = Divisor(divide_up<Index>(geometry_.columns, variant.block_columns()));
     geometry_.row_blocks = Divisor(divide_up<Index>(geometry_.rows, variant.block_rows()));
+    geometry_.patch_width = prologue_.expands ? patch.width : 0;
+    geometry_.patches_across = Divisor(patch.across(conv_.output));
+    geometry_.patches_down = Divisor(patch.down(conv_.output));
     aligned_.reset();
-    launch_.select(generated::gemm, "gemm", defines());
+    launch_.select(generated::gemm, "gemm", filter.sink().form().added_to(defines()));
     // NVIDIA's driver reports a limit of 256 for kernels that it runs in larger groups, so only a launch can
     // tell.
     const bool is_in_doubt =
         gpu().runtime().traits.rehearses_launches || variant.group() > launch_.max_group_size();
-    if (is_in_doubt && !launch_.is_proven()) rehearse();
-    launch_.cover_groups({size().blocks(variant)}, {variant.group()});
+    if (is_in_doubt && !launch_.is_proven()) rehearse(filter.sink());
+    launch_.cover_groups({covered.blocks(variant)}, {variant.group()});
     aligned_ = aligned;
   }
 
-  void run(const DeviceFilter& filter, const Call<OpenCL>& call, const AnyDeviceTensor& weights,
-           const auto&... more) {
-    if (const bool aligned = is_aligned(call); aligned != aligned_) use(variant_, aligned);
+  void run(const DeviceFilter& filter, const Call<OpenCL>& call, const AnyDeviceTensor& weights) {
+    if (const bool aligned = is_aligned(call); aligned != aligned_) use(variant_, filter, aligned);
     const auto shift = [](int count) { return std::countr_zero(static_cast<unsigned>(count)); };
-    filter.launch(launch_, call, weights, geometry_, std::array{shift(variant_.across), shift(variant_.down)},
-                  more...);
+    const std::array team{shift(variant_.across), shift(variant_.down)};
+    prologue_.pass(
+        variant_, staged_memory(variant_, prologue_.expands), spare_memory(variant_, prologue_.spare_bytes),
+        [&](const auto&... more) { filter.launch(launch_, call, weights, geometry_, team, more...); });
   }
 
  private:
@@ -152,23 +176,35 @@ class GemmLaunch {
   /// Launches one group on an empty product, which touches no tensor, so that a driver's refusal comes while
   /// there is still a choice. The kernel must not return early for it: PoCL miscompiles a barrier that a
   /// branch can skip.
-  void rehearse() {
+  void rehearse(const DeviceSink& sink) {
     const AnyDeviceTensor none;
     GemmArguments empty;
     empty.chunks.value = 0;  // from which a transposed convolution counts its steps
     launch_.cover_groups({}, {variant_.group()});
-    const auto launch = [&](const auto&... more) {
-      launch_(none, none, none, none, none, none, SumConstants{}, empty, std::array{0, 0}, more...);
-    };
-    if (depthwise_kernel_ == 0) return launch();
-    launch(none, none, none, SumConstants{}, ConvolutionAxis(), ConvolutionAxis(), Divisor(),
-           LocalMemory{vector_bytes});
+    GemmPrologue{prologue_.kind}.pass(variant_, {vector_bytes}, spare_memory(variant_, 0),
+                                      [&](const auto&... more) {
+                                        sink.launch(launch_, {none, none, none, none, none}, SumConstants{},
+                                                    empty, std::array{0, 0}, more...);
+                                      });
+  }
+
+  LocalMemory staged_memory(const GemmVariant& variant, bool in_patches) const {
+    const int rows = in_patches ? variant.block_rows() : std::min(variant.block_rows(), rows_);
+    return {vector_bytes * rows * (geometry_.steps + 1)};
+  }
+
+  /// A prologue that wants any may pass a vector for each item through it.
+  LocalMemory spare_memory(const GemmVariant& variant, std::size_t wanted) const {
+    return {std::max(
+        {wanted, variant.local_bytes(format_), wanted > 0 ? vector_bytes * variant.group() : vector_bytes})};
   }
 
   std::string_view mode() const {
     if (conv_.transposed) return "TRANSPOSED";
     const bool flat = conv_.window[0] == WindowAxis{};
-    if (!flat || geometry_.whole_chunks == 0 || geometry_.whole_results == 0) return "GENERAL";
+    const bool has_prologue = prologue_.kind != GemmPrologue::Kind::none;
+    const bool reads_whole = (has_prologue ? geometry_.whole_quads : geometry_.whole_chunks) != 0;
+    if (!flat || !reads_whole || geometry_.whole_results == 0) return "GENERAL";
     if (conv_.window == Window{}) return "POINTWISE";
     return conv_.input.depth() == 1 ? "IMAGE" : "GENERAL";
   }
@@ -182,8 +218,9 @@ class GemmLaunch {
     defines.add({"GROUP", variant_.group()})
         .add({"SPLIT", variant_.slices > 1})
         .add({"DEPTH", variant_.depth});
-    if (variant_.method == GemmMethod::tiled) defines.add({"ACROSS", variant_.across});
-    defines.add({"DEPTHWISE", depthwise_kernel_}).add({"DEPTHWISE_W", depthwise_weights_});
+    if (variant_.stages_operands()) defines.add({"ACROSS", variant_.across});
+    defines.add({"PROLOGUE", static_cast<Index>(prologue_.kind)});
+    defines.add({"DEPTHWISE", prologue_.window}).add({"DEPTHWISE_W", prologue_.tap_type});
     if (variant_.halves != HalfArithmetic::none)
       defines.add({"IN_HALF", static_cast<Index>(variant_.halves)});
     if (stores_sums_) defines.add({"STORES_SUMS", 1});
@@ -194,11 +231,11 @@ class GemmLaunch {
   std::string_view dot_;
   std::shared_ptr<const std::vector<GemmVariant>> variants_;
   Convolution conv_;
+  int rows_ = 0;
   GemmArguments geometry_;
   GemmVariant variant_;
   bool stores_sums_ = false;
-  Index depthwise_kernel_ = 0;
-  DataType depthwise_weights_ = DataType::none;
+  GemmPrologue prologue_;
   /// Whether the selected program is for aligned tensors.
   std::optional<bool> aligned_;
   Launch launch_;

@@ -14,7 +14,6 @@ class MatrixProducts {
       : format_(SumFormat::plain(type, type)), gemm_(gpu, format_) {}
 
   const SumFormat& format() const { return format_; }
-  GemmLaunch& gemm() { return gemm_; }
   const GemmLaunch& gemm() const { return gemm_; }
 
   /// Of one right matrix.
@@ -34,6 +33,8 @@ class MatrixProducts {
     gemm_.repeat(batches);
     gemm_.store_sums(output.type == DataType::int32);
   }
+
+  void use(const GemmVariant& variant) { gemm_.use(variant, *unbiased_); }
 
   void run(const AnyDeviceTensor& left, const AnyDeviceTensor& right, const AnyDeviceTensor& output) {
     gemm_.run(*unbiased_, {{&left, 1}, {&output, 1}}, right);

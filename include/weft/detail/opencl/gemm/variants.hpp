@@ -11,7 +11,7 @@
 namespace weft::inline v1::detail {
 
 /// How operands reach the work-items, as in kernels_cl/gemm.cl.j2.
-enum class GemmMethod : std::uint8_t { direct, tiled, tensor_cores };
+enum class GemmMethod : std::uint8_t { direct, tiled, tensor_cores, pipelined };
 
 /// How much of a product of halves is computed in half, as in kernels_cl/gemm.cl.j2.
 enum class HalfArithmetic : std::uint8_t { none, products, sums };
@@ -30,7 +30,7 @@ struct GemmVariant {
   int down = 1;
   /// Into how many parts a group splits the reduction.
   int slices = 1;
-  /// The steps that are loaded at once.
+  /// The steps that are loaded at once, or the stages of a pipeline.
   int depth = 1;
   /// Whether the product is that of a Winograd convolution.
   bool winograd = false;
@@ -38,7 +38,9 @@ struct GemmVariant {
   /// Whether it is only for a device that refuses the others.
   bool is_last_resort = false;
 
-  bool on_tensor_cores() const { return method == GemmMethod::tensor_cores; }
+  bool on_tensor_cores() const { return method >= GemmMethod::tensor_cores; }
+  /// Whether both operands pass through local memory, whose shape is then part of the program.
+  bool stages_operands() const { return method == GemmMethod::tiled || method == GemmMethod::pipelined; }
   int group() const { return across * down * slices * (on_tensor_cores() ? warp_size : 1); }
   int block_rows() const { return rows * down * (on_tensor_cores() ? 8 : 1); }
   int block_columns() const { return quads * across * (on_tensor_cores() ? 16 : 4); }
@@ -47,18 +49,19 @@ struct GemmVariant {
   std::size_t local_bytes(const SumFormat& format) const {
     const std::size_t sum_bytes = format.activations == DataType::int16 ? 2 * vector_bytes : vector_bytes;
     if (method == GemmMethod::tiled) return 2 * vector_bytes * depth * (block_rows() + 4 + block_columns());
+    if (method == GemmMethod::pipelined) return 4 * vector_bytes * depth * (block_rows() + block_columns());
     return slices > 1 ? sum_bytes * rows * quads * group() : 0;
   }
 
   std::string_view method_name() const {
-    constexpr std::array names{"DIRECT", "TILED", "TENSOR_CORES"};
+    constexpr std::array names{"DIRECT", "TILED", "TENSOR_CORES", "PIPELINED"};
     return names[static_cast<std::size_t>(method)];
   }
 };
 
 /// For example `direct 4x8 by 16x4/2 depth 1`: the tile, the team, and the slices.
 inline std::string to_string(const GemmVariant& variant) {
-  constexpr std::array names{"direct ", "tiled ", "mma "};
+  constexpr std::array names{"direct ", "tiled ", "mma ", "pipelined mma "};
   constexpr std::array arithmetics{"", "half products ", "half sums "};
   return text(arithmetics[static_cast<std::size_t>(variant.halves)], variant.winograd ? "winograd " : "",
               names[static_cast<std::size_t>(variant.method)], variant.rows, 'x', 4 * variant.quads, " by ",
@@ -123,6 +126,15 @@ inline std::vector<GemmVariant> gemm_variants(const OpenCL& gpu, const SumFormat
       for (const int warps : {4, 8}) add_arrangements(list, tile, warps, true);
       if (tile.rows == 2) add_arrangements(list, tile, 16, true);
     }
+    list.insert(list.end(), {{pipelined, 8, 2, 4, 2, 1, 2},
+                             {pipelined, 8, 4, 2, 2, 1, 2},
+                             {pipelined, 8, 2, 2, 4, 1, 2},
+                             {pipelined, 8, 2, 2, 2, 1, 3},
+                             {pipelined, 4, 2, 2, 4, 1, 3},
+                             {pipelined, 4, 2, 4, 2, 1, 3},
+                             {pipelined, 4, 2, 2, 2, 1, 4},
+                             {pipelined, 4, 2, 1, 4, 1, 3},
+                             {pipelined, 2, 2, 1, 4, 1, 4}});
   }
   std::erase_if(list, [&](const GemmVariant& variant) {
     const std::size_t local_bytes = variant.local_bytes(format);

@@ -59,10 +59,10 @@ class DeviceWinograd {
                                         static_cast<int>(depth * columns)};
     products_.plan(products_.layout(depth, columns), tiles(conv), {each},
                    std::array{transformed, weights_->info()}, multiplied);
-    products_.gemm().use(variant);
+    products_.use(variant);
     const auto prepare = [&](Launch& launch, std::string_view kernel, Index channels) {
       const Index items = tiles(conv) * channels / 4;
-      launch.select(generated::winograd, kernel, filter.format().defines());
+      launch.select(generated::winograd, kernel, filter.sink().form().added_to(filter.format().defines()));
       launch.cover({items});
       return WinogradGeometry{static_cast<int>(items), 0, Divisor(channels / 4), {conv, 1, 2}, {conv, 2, 2}};
     };
@@ -71,7 +71,8 @@ class DeviceWinograd {
   }
 
   void run(const DeviceFilter& filter, const Call<OpenCL>& call) {
-    input_geometry_.whole = output_geometry_.whole = is_aligned(call) ? 1 : 0;
+    input_geometry_.whole = is_aligned(call) ? 1 : 0;
+    output_geometry_.whole = filter.sink().form().has_whole_quads ? input_geometry_.whole : 0;
     scratch_.use(inputs_.gpu(), [&](const SharedScratch::Tensors& between) {
       inputs_(call.inputs[0], between[0], input_geometry_);
       products_.run(between[0], *weights_, between[1]);

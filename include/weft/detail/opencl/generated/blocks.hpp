@@ -77,7 +77,7 @@ kernel void multiply(INPUT(input), INPUT(weights), INPUT(biases), OUTPUT(output)
     const int2 chunk = chunk_at(plan.chunks, index >> (plan.planes - 1));
     const global uchar* record = weights + ((size_t)panel * plan.chunks.count * plan.planes + index) * plan.record_bytes;
     const global uchar* scales = record + plan.scales_offset;
-    const float4 scale = plan.has_half_scales ? vloada_half4(quad, (const global half*)scales) : ((const global float4*)scales)[quad];
+    const float4 scale = plan.has_half_scales ? unpack_halves(((const global uint2*)scales)[quad]) : ((const global float4*)scales)[quad];
     const int4 zero = plan.zeros_offset != 0 ? convert_int4(((const global uchar4*)(record + plan.zeros_offset))[quad]) : 8;
     const float4 lowest = WHOLE_NUMBERS + small_to_float4(zero);
     for (int step = 0; step < plan.steps; ++step) {

@@ -6,7 +6,7 @@
 namespace weft::inline v1::detail::generated {
 
 inline constexpr KernelSource gemm{"gemm", R"OPENCL(
-// How a convolution sums its products, and what it then does with four neighbouring channels.
+// How a convolution sums its products for four neighbouring channels.
 //
 // T is the type of the activations; uint8 runs as i8, with its top bit flipped. W is the type of the packed
 // weights. Products are taken a word at a time, and ARITHMETIC says what a word holds:
@@ -47,14 +47,9 @@ typedef struct {
   int flip;  // -128 for uint8. Zero points of inputs and weights are those of the flipped values
   int input_zero_point;
   int weight_zero_point;
+  int slots;  // of the table of biases, which for integers the scales follow
   Clamp activation;
   Rounding rounding;
-  int adds_residual;
-  int residual_zero_point;
-  int left_weight, right_weight;
-  float added_scale;
-  Clamp added_activation;
-  Rounding added_rounding;
 } Constants;
 
 // Four elements less their zero point. Those from `count` on are 0, and are not read.
@@ -87,57 +82,334 @@ INLINE Sum4 add_products(Sum4 sums, VALUE4(T) inputs, VALUE4(T) weights) {
 #endif
 }
 
-// Where results go. With `whole`, four channels can always be read and written as one aligned vector.
-typedef struct {
-  const Constants* constants;
-  const global Sum* biases;
-  const global float* scales;
-  const global T* residual;
-  global OUT* output;
-  bool whole;
-} Sink;
-
-#define SINK_PARAMETERS INPUT(biases), INPUT(scales), INPUT(residual), OUTPUT(output), Constants constants
-#define BIND_SINK(whole)    \
-  BIND_INPUT(Sum, biases);  \
-  BIND_INPUT(f32, scales);  \
-  BIND_INPUT(T, residual);  \
-  BIND_OUTPUT(OUT, output); \
-  const Sink sink = {&constants, biases, scales, residual, output, whole}
-
-INLINE Result4 finish(const Sink* sink, Sum4 sums, int channel) {
-  sums += *(const global Sum4*)(sink->biases + channel);
+INLINE Result4 finish(const Constants* constants, const global Sum* biases, Sum4 sums, int slot) {
+  sums += *(const global Sum4*)(biases + slot);
 #if IS_FLOAT(T)
-  return activate4(sink->constants->activation, sums);
+  return activate4(constants->activation, sums);
 #elif defined(STORES_SUMS)
   return sums;
 #else
-  return round_steps4(sink->constants->rounding, convert_float4(sums) * LOAD4_ALIGNED(f32, sink->scales, channel));
+  const float4 scales = LOAD4_ALIGNED(f32, (const global float*)(biases + constants->slots), slot);
+  return round_steps4(constants->rounding, convert_float4(sums) * scales);
 #endif
 }
 
 // A result as it would read after a trip through memory.
 INLINE Result4 as_stored(Result4 result) {
 #if IS_FLOAT(T) && SIZE_OF(T) == 2
-  ushort4 stored;
-  vstorea_half4_rte(result, 0, (half*)&stored);
-  return vloada_half4(0, (const half*)&stored);
+  return unpack_halves(pack_halves(result));
 #else
   return result;
 #endif
 }
 
-// Rounds twice, as a convolution and an Add would.
-INLINE Result4 add_residual(const Sink* sink, Result4 left, int offset, int count) {
-  const Constants* c = sink->constants;
-  const Result4 right = load_centered(sink->residual + offset, count, sink->whole, c->flip, c->residual_zero_point);
+// The host's detail::ConvolutionAxis. Positions are unsigned, so that one comparison finds padding on both sides.
+typedef struct {
+  uint input, output, stride, dilation, before;
+  Divisor kernel_size;
+  Divisor positions;  // how many the work-items count along this axis
+} Axis;
+
+// Where a convolution's results go: through a residual Add, then through the links of an epilogue, to memory.
+// Runs of up to four elements of type T. A short load repeats its last element.
+INLINE VALUE4(T) load_some(const global T* from, int stride, int count) {
+  if (stride == 1 && count >= 4) return LOAD4(T, from, 0);
+  const int4 at = min((int4)(0, 1, 2, 3), (int4)(count - 1)) * stride;  // Oclgrind misreads a scalar bound
+  return (VALUE4(T))(LOAD(T, from, 0), LOAD(T, from, at.y), LOAD(T, from, at.z), LOAD(T, from, at.w));
+}
+
+INLINE void store_some(global T* to, int stride, int count, VALUE4(T) values) {
+  if (stride == 1 && count >= 4) {
+    STORE4(T, to, 0, values);
+    return;
+  }
+  STORE(T, to, 0, values.x);
+  if (count > 1) STORE(T, to, stride, values.y);
+  if (count > 2) STORE(T, to, 2 * stride, values.z);
+  if (count > 3) STORE(T, to, 3 * stride, values.w);
+}
+
+INLINE int4 first_lanes(int count) { return (int4)(0, 1, 2, 3) < count; }
+
+// The host's detail::RealCoding.
+typedef struct {
+  float input_zero_point, input_scale, output_scale;
+  Clamp activation;
+  Rounding rounding;
+} RealCoding;
+
+INLINE float4 decode(RealCoding coding, VALUE4(T) stored) {
+  return (convert_float4(stored) - coding.input_zero_point) * coding.input_scale;
+}
+
+// From steps of the output's scale.
+INLINE VALUE4(T) encode(RealCoding coding, float4 steps) {
 #if IS_FLOAT(T)
-  return activate4(c->added_activation, as_stored(left) + right);
+  return activate4(coding.activation, steps);
+#elif SIZE_OF(T) == 8
+  return convert_long4(round_steps4(coding.rounding, steps));
 #else
-  const int4 sum = c->left_weight * (left - c->rounding.zero_point) + c->right_weight * right;
-  return round_steps4(c->added_rounding, convert_float4(sum) * c->added_scale);
+  return round_steps4(coding.rounding, steps);
 #endif
 }
+
+// The host's detail::SinkConstants.
+typedef struct {
+  int channels, output_pitch;
+  int residual_channels;  // 0 without a residual. Channels past them add nothing
+  int residual_zero_point;
+  int left_weight, right_weight;
+  float added_scale;
+  Clamp added_activation;
+  Rounding added_rounding;
+} SinkConstants;
+
+// EPILOGUE is defined in a program that has one, as its COSTLY_LINKS.
+#ifdef EPILOGUE
+// What the expressions in codegen/families/map.py read and call.
+typedef struct { int left, right; float scale; } QuantizedSum;
+typedef struct { float alpha, beta, bias; Clamp range; } MapParams;
+
+INLINE long4 widen(float4 whole) { return convert_long4(convert_int4(whole)); }
+
+// A device may divide with an error of 2.5 ulp, which would put floor(6 / 3) at 1. One more step mends it.
+INLINE float4 exact_quotient(float4 a, float4 b) {
+  const float4 rough = a / b;
+  const float4 correction = fma(-rough, b, a) / b;
+  return isfinite(correction) ? rough + correction : rough;
+}
+
+// The remainder that has the sign of b.
+INLINE float4 floor_remainder(float4 a, float4 b) {
+  const float4 rest = fmod(a, b);
+  return rest == 0.0f ? copysign(rest, b) : (rest < 0.0f) != (b < 0.0f) ? rest + b : rest;
+}
+
+// x * gate, for a gate that is 0 long before x is minus infinity.
+INLINE float4 gated(float4 x, float4 gate) { return (x < -FLT_MAX ? (float4)0.0f : x) * gate; }
+
+INLINE float4 sigmoid(float4 x) {
+  const float4 small = exp(-fabs(x));
+  return (x < 0.0f ? small : (float4)1.0f) / (1.0f + small);
+}
+
+// Some devices' tanh stops an ulp short of 1.
+INLINE float4 saturating_tanh(float4 x) { return fabs(x) > 9.1f ? sign(x) : tanh(x); }
+
+// One huge lane sends all four through PoCL's long reduction, which is wrong for small angles. So the others are
+// computed without it.
+INLINE float4 lanewise_sin(float4 x) {
+  const int4 moderate = fabs(x) < 16384.0f;
+  const float4 result = sin(moderate ? x : (float4)0.0f);
+  if (all(moderate)) return result;
+  return moderate ? result : sin(x);
+}
+
+INLINE float4 lanewise_cos(float4 x) {
+  const int4 moderate = fabs(x) < 16384.0f;
+  const float4 result = cos(moderate ? x : (float4)0.0f);
+  if (all(moderate)) return result;
+  return moderate ? result : cos(x);
+}
+
+INLINE float4 lanewise_tan(float4 x) {
+  const int4 moderate = fabs(x) < 16384.0f;
+  const float4 result = tan(moderate ? x : (float4)0.0f);
+  if (all(moderate)) return result;
+  return moderate ? result : tan(x);
+}
+
+
+// One copy of the links serves all the results of a work-item.
+#define COSTLY_LINKS EPILOGUE
+#define LINK_LINKAGE static __attribute__((noinline))
+// A chain of maps, as data. Each link computes what its layer would, from stored values to a stored value,
+// but the values stay in registers, where a float holds any of them exactly.
+//
+// COSTLY_LINKS has a bit for each function past the arithmetic ones that the program needs.
+
+// The host's detail::DeviceLink, which describes the members.
+enum { FROM_A, FROM_B, FROM_C, FROM_PREVIOUS, FROM_SCALAR };
+enum { TO_FLOAT, TO_HALF, TO_STEPS, TO_SIGNED_ENTRY, TO_UNSIGNED_ENTRY };
+typedef struct { int source; float zero_point, scale; } LinkInput;
+typedef struct {
+  LinkInput inputs[2];
+  float scalar;
+  int function;
+  MapParams params;
+  QuantizedSum sum;
+  int result;
+  Clamp activation;
+  float multiplier;
+  Rounding rounding;
+  int starts_layer, keeps_previous;
+  uchar table[256];
+} Link;
+
+INLINE float4 link_function(const global Link* link, float4 a, float4 b) {
+  const MapParams params = link->params;
+  const QuantizedSum sum = link->sum;
+  const float4 c = b;
+  switch (link->function) {
+    case 0: return fabs(a);  // Abs
+    case 1: return fabs(a);  // Activation.abs
+    case 2: return activate4(params.range, a);  // Activation.bounded_relu
+    case 3: return gated(a, clamp(a + 3.0f, 0.0f, 6.0f) * (1.0f / 6.0f));  // Activation.hard_swish
+    case 4: return a < 0.0f ? params.alpha * a : a;  // Activation.leaky_relu
+    case 5: return fma((float4)params.alpha, a, (float4)params.bias);  // Activation.linear
+    case 6: return a < 0.0f ? (float4)0.0f : a;  // Activation.relu
+    case 7: return sqrt(a);  // Activation.sqrt
+    case 8: return a * a;  // Activation.square
+    case 9: return a + b;  // Add
+    case 10: return fma(a, b, c);  // BatchNormalization
+    case 11: return a / b;  // Div
+    case 12: return floor(a);  // Floor
+    case 13: return floor(exact_quotient(a, b));  // FloorDiv
+    case 14: return (a < b) | isnan(b) ? b : a;  // Maximum
+    case 15: return (b < a) | isnan(b) ? b : a;  // Minimum
+    case 16: return a * b;  // Mul
+    case 17: return -a;  // Neg
+    case 18: return a < 0.0f ? a * b : a;  // Prelu
+    case 19: return rint(a);  // Round
+    case 20: return rsqrt(a);  // Rsqrt
+    case 21: return fabs(a) > 0.0f ? copysign((float4)1.0f, a) : a;  // Sign
+    case 22: return sqrt(a);  // Sqrt
+    case 23: return (a - b) * (a - b);  // SquaredDifference
+    case 24: return a - b;  // Sub
+    case 25: return a;  // identity
+    case 26: return convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
+    case 27: return convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale;  // sum_of_16_bits
+    case 28: return trunc(a);  // truncate
+    case 29: return a - params.alpha * floor((a - params.bias) * params.beta);  // wrap
+    case 30: return convert_float4(-(a == b));  // Comparison.equal
+    case 31: return convert_float4(-(a != b));  // Comparison.not_equal
+    case 32: return convert_float4(-(a > b));  // Comparison.greater
+    case 33: return convert_float4(-(a >= b));  // Comparison.greater_equal
+    case 34: return convert_float4(-(a < b));  // Comparison.less
+    case 35: return convert_float4(-(a <= b));  // Comparison.less_equal
+    case 36: return (COSTLY_LINKS) & 1 ? (a < 0.0f ? params.alpha * expm1(a) : a) : a;  // Activation.elu
+    case 37: return (COSTLY_LINKS) & 2 ? (gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)))) : a;  // Activation.gelu_tanh
+    case 38: return (COSTLY_LINKS) & 4 ? (sigmoid(a)) : a;  // Activation.sigmoid
+    case 39: return (COSTLY_LINKS) & 8 ? (gated(a, sigmoid(a))) : a;  // Activation.silu
+    case 40: return (COSTLY_LINKS) & 16 ? (fmax(a, 0.0f) + log1p(exp(-fabs(a)))) : a;  // Activation.softplus
+    case 41: return (COSTLY_LINKS) & 32 ? (params.alpha * saturating_tanh(params.beta * a)) : a;  // Activation.tanh
+    case 42: return (COSTLY_LINKS) & 64 ? (exp(a)) : a;  // Exp
+    case 43: return (COSTLY_LINKS) & 128 ? (log(a)) : a;  // Log
+    case 44: return (COSTLY_LINKS) & 256 ? (gated(a, 0.5f * erfc(-M_SQRT1_2_F * a))) : a;  // Activation.gelu
+    case 45: return (COSTLY_LINKS) & 512 ? (lanewise_cos(a)) : a;  // Cos
+    case 46: return (COSTLY_LINKS) & 1024 ? (erf(a)) : a;  // Erf
+    case 47: return (COSTLY_LINKS) & 2048 ? (pow(a, b)) : a;  // Pow
+    case 48: return (COSTLY_LINKS) & 4096 ? (lanewise_sin(a)) : a;  // Sin
+  }
+  return a;
+}
+
+INLINE float4 apply_link(const global Link* link, float4 left, float4 right) {
+  if (link->result >= TO_SIGNED_ENTRY) {
+    const int4 at = small_to_int4(left) & UCHAR_MAX;
+    const uchar4 entries = (uchar4)(link->table[at.x], link->table[at.y], link->table[at.z], link->table[at.w]);
+    return link->result == TO_SIGNED_ENTRY ? convert_float4(as_char4(entries)) : convert_float4(entries);
+  }
+  const float4 result = link_function(link, (left - link->inputs[0].zero_point) * link->inputs[0].scale,
+                                      (right - link->inputs[1].zero_point) * link->inputs[1].scale);
+  if (link->result == TO_STEPS) return small_to_float4(round_steps4(link->rounding, result * link->multiplier));
+  const float4 active = activate4(link->activation, result);
+  return link->result == TO_HALF ? unpack_halves(pack_halves(active)) : active;
+}
+
+// Returns the last link's result, and then the value that a link has asked to keep.
+LINK_LINKAGE float8 apply_links(const global Link* link, int length, float4 a, float4 b, float4 c) {
+  float4 previous = a, kept = a;
+  for (int index = 0; index < length; ++index, ++link) {
+    if (link->starts_layer) a = previous;
+    if (link->keeps_previous) kept = previous;
+    float4 operands[2];
+    _Pragma("unroll") for (int side = 0; side < 2; ++side) {
+      const int source = link->inputs[side].source;
+      operands[side] = previous;
+      if (source == FROM_A) operands[side] = a;
+      if (source == FROM_B) operands[side] = b;
+      if (source == FROM_C) operands[side] = c;
+      if (source == FROM_SCALAR) operands[side] = link->scalar;
+    }
+    previous = apply_link(link, operands[0], operands[1]);
+  }
+  return (float8)(previous, kept);
+}
+
+// The host's detail::EpilogueArguments. An operand's pixels come in periods, such as the images of a batch.
+typedef struct { Divisor period; int period_stride, pixel_stride, channel_stride, mask; } Operand;
+typedef struct { int length, operand_count, keeps; Operand operands[2]; } Epilogue;
+
+#define EPILOGUE_PARAMETERS , INPUT(links), INPUT(b), INPUT(c), OUTPUT(kept), Epilogue epilogue
+#define EPILOGUE_MEMBERS , &epilogue, links, b, c, kept
+#define BIND_EPILOGUE BIND_INPUT(Link, links); BIND_INPUT(T, b); BIND_INPUT(T, c); BIND_OUTPUT(T, kept);
+#else
+#define EPILOGUE_PARAMETERS
+#define EPILOGUE_MEMBERS
+#define BIND_EPILOGUE
+#endif
+
+// With `whole`, four channels can always be read and written as one aligned vector.
+typedef struct {
+  const Constants* constants;
+  const SinkConstants* form;
+  const global Sum* biases;
+  const global T* residual;
+  global OUT* output;
+  bool whole;
+#ifdef EPILOGUE
+  const Epilogue* epilogue;
+  const global Link* links;
+  const global T* b;
+  const global T* c;
+  global T* kept;
+#endif
+} Sink;
+
+#define SINK_PARAMETERS \
+  INPUT(biases), INPUT(residual), OUTPUT(output), Constants constants, SinkConstants form EPILOGUE_PARAMETERS
+#define BIND_SINK(whole)    \
+  BIND_INPUT(Sum, biases);  \
+  BIND_INPUT(T, residual);  \
+  BIND_OUTPUT(OUT, output); \
+  BIND_EPILOGUE             \
+  const Sink sink = {&constants, &form, biases, residual, output, whole EPILOGUE_MEMBERS}
+
+// Rounds twice, as a convolution and an Add would.
+INLINE Result4 add_residual(const Sink* sink, Result4 left, int pixel, int channel, int width) {
+  const SinkConstants* form = sink->form;
+  const int count = min(width, form->residual_channels - channel);
+  const Result4 right = count <= 0 ? (Result4)0
+      : load_centered(sink->residual + pixel * form->residual_channels + channel, count, sink->whole,
+                      sink->constants->flip, form->residual_zero_point);
+#if IS_FLOAT(T)
+  return activate4(form->added_activation, as_stored(left) + right);
+#else
+  const int4 sum = form->left_weight * (left - sink->constants->rounding.zero_point) + form->right_weight * right;
+  return round_steps4(form->added_rounding, convert_float4(sum) * form->added_scale);
+#endif
+}
+
+#ifdef EPILOGUE
+INLINE float4 load_operand(const global T* from, const Operand* operand, int pixel, int channel, int width) {
+  const int within = split_off(&pixel, operand->period);
+  from += pixel * operand->period_stride + within * operand->pixel_stride + channel * operand->channel_stride;
+#if IS_FLOAT(T)
+  return load_some(from, operand->channel_stride, width);
+#else
+  return small_to_float4(load_some(from, operand->channel_stride, width) & operand->mask);
+#endif
+}
+
+INLINE Result4 to_result(float4 stored) {
+#if IS_FLOAT(T)
+  return stored;
+#else
+  return small_to_int4(stored);
+#endif
+}
+#endif
 
 INLINE void store_result(const Sink* sink, Result4 result, int offset, int count) {
   if (sink->whole) {
@@ -150,12 +422,33 @@ INLINE void store_result(const Sink* sink, Result4 result, int offset, int count
   if (count > 3) STORE(OUT, sink->output, offset + 3, result.w);
 }
 
-// The host's detail::ConvolutionAxis. Positions are unsigned, so that one comparison finds padding on both sides.
-typedef struct {
-  uint input, output, stride, dilation, before;
-  Divisor kernel_size;
-  Divisor positions;  // how many the work-items count along this axis
-} Axis;
+#define MOST_RESULTS 8
+#define EACH_RESULT UNROLL for (int index = 0; index < MOST_RESULTS; ++index) if (index < count)
+
+// Finishes the sums of `count` pixels, of which those that are -1 do not exist. They are for up to four of the
+// `width` channels from `channel` on, whose biases are at `slot`. All loads come before the first store, so
+// that they overlap.
+INLINE void deliver(const Sink* sink, const Sum4* sums, const int* pixels, int count, int slot, int channel, int width) {
+  Result4 results[MOST_RESULTS];
+  EACH_RESULT results[index] = finish(sink->constants, sink->biases, sums[index], slot);
+  if (sink->form->residual_channels > 0) {
+    EACH_RESULT results[index] = add_residual(sink, results[index], max(pixels[index], 0), channel, width);
+  }
+#ifdef EPILOGUE
+  const Epilogue* epilogue = sink->epilogue;
+  float4 b[MOST_RESULTS];
+  EACH_RESULT {
+    b[index] = epilogue->operand_count > 0 ? load_operand(sink->b, epilogue->operands, max(pixels[index], 0), channel, width) : (float4)0;
+  }
+  EACH_RESULT if (pixels[index] >= 0) {
+    const float4 c = epilogue->operand_count > 1 ? load_operand(sink->c, epilogue->operands + 1, pixels[index], channel, width) : (float4)0;
+    const float8 values = apply_links(sink->links, epilogue->length, convert_float4(as_stored(results[index])), b[index], c);
+    results[index] = to_result(values.lo);
+    if (epilogue->keeps) store_some(sink->kept + pixels[index] * sink->form->channels + channel, 1, width, to_result(values.hi));
+  }
+#endif
+  EACH_RESULT if (pixels[index] >= 0) store_result(sink, results[index], pixels[index] * sink->form->output_pitch + channel, width);
+}
 
 // A convolution as a matrix product that is never laid out in memory. A row of the left matrix is what one
 // output pixel reads, and a column of the right one is an output channel. The product advances in steps:
@@ -168,19 +461,28 @@ typedef struct {
 #define GENERAL 2
 #define TRANSPOSED 3
 
+// PROLOGUE says whether a group computes its own rows of a pointwise convolution's input, into local memory.
+#define NONE 0
+#define FILTERS 1  // by a depthwise convolution
+#define POOLS 2    // as the means of images
+#define EXPANDS (PROLOGUE == FILTERS && SPLIT)  // the depthwise convolution's own input may be computed too
+
 #define CHUNK_CHANNELS (ARITHMETIC == BYTES ? 16 : ARITHMETIC == HALVES ? 8 : 4)
 
 // The host's detail::GemmArguments.
 typedef struct {
   int rows, columns, steps;
   int channels;  // under one tap
-  int input_pitch, weight_pitch, output_pitch;
-  int whole_chunks, whole_words, whole_results;
+  int input_pitch, weight_pitch;
+  int whole_chunks, whole_quads, whole_words, whole_results;
   Divisor chunks;
   Axis depth, height, width;
   Divisor column_blocks, row_blocks;
   struct { Divisor extent; int input_stride, weight_stride; } planes[4];
-  int output_plane_stride, channel_plane_stride;
+  int pixel_plane_stride, channel_plane_stride, slot_plane_stride;
+  // Unless `patch_width` is 0, the rows of a block are a patch of an image, which is that many pixels wide.
+  int patch_width;
+  Divisor patches_across, patches_down;
 } Geometry;
 
 // The outputs of a transposed convolution whose position leaves one remainder under the stride all use the
@@ -203,19 +505,26 @@ typedef struct {
   const global T* input;
   const global W* weights;
   int first_row, first_column, steps;
-  int first_output, first_channel;
+  int first_pixel, first_channel, first_slot;
   Phase y, x;
-  const local Word4* staged;  // the rows, with DEPTHWISE
+  int image, top, left;       // of a patch
+  const local Word4* staged;  // the rows, after a prologue
 } Block;
 
 #define STAGED_PITCH(block) ((block)->steps + 1)
+#define PATCH_SHIFT(g) popcount((g)->patch_width - 1)
 
 INLINE Block locate_block(const Geometry* g, const Constants* constants, const global T* input,
                           const global W* weights, int block_rows, int block_columns) {
   Block block = {g, constants, input, weights};
   int plane = get_group_id(0);
   block.first_column = split_off(&plane, g->column_blocks) * block_columns;
-  block.first_row = split_off(&plane, g->row_blocks) * block_rows;
+  block.image = split_off(&plane, g->row_blocks);
+  block.first_row = block.image * block_rows;
+  if (EXPANDS && g->patch_width > 0) {
+    block.left = split_off(&block.image, g->patches_across) * g->patch_width;
+    block.top = split_off(&block.image, g->patches_down) * (block_rows >> PATCH_SHIFT(g));
+  }
 #if MODE == TRANSPOSED
   block.x = phase_of(&g->width, split_off(&plane, g->planes[0].extent));
   block.y = phase_of(&g->height, plane);
@@ -223,8 +532,9 @@ INLINE Block locate_block(const Geometry* g, const Constants* constants, const g
 #else
   block.steps = g->steps;
   if (plane == 0) return block;
-  block.first_output = plane * g->output_plane_stride;
+  block.first_pixel = plane * g->pixel_plane_stride;
   block.first_channel = plane * g->channel_plane_stride;
+  block.first_slot = plane * g->slot_plane_stride;
   UNROLL for (int axis = 0; axis < 4; ++axis) {
     const int index = split_off(&plane, g->planes[axis].extent);
     block.input += index * g->planes[axis].input_stride;
@@ -248,7 +558,7 @@ INLINE Place place_of_row(const Block* block, int row) {
   const Geometry* g = block->geometry;
   int rest = min(block->first_row + row, g->rows - 1);
   Place place = {0};
-#if DEPTHWISE
+#if PROLOGUE
   place.offset = (rest - block->first_row) * STAGED_PITCH(block);
 #elif MODE == POINTWISE
   place.offset = rest * g->input_pitch;
@@ -321,15 +631,23 @@ INLINE int load_word(const global T* from, int count, bool whole, int padding) {
 }
 #endif
 
+INLINE bool is_inside(const Geometry* g, Place row, Step step) {
+  return MODE == POINTWISE || (row.x + step.way.x < g->width.input && row.y + step.way.y < g->height.input &&
+                               (MODE != GENERAL || row.z + step.way.z < g->depth.input));
+}
+
+INLINE const global T* chunk_at(const Block* block, Place row, Step step) {
+  return block->input + (uint)(row.offset + step.way.offset);
+}
+
 // Padding reads as the zero point, and so do the channels past the last.
 INLINE Word4 load_chunk(const Block* block, Place row, Step step) {
-  if (DEPTHWISE) return block->staged[row.offset + step.way.offset / CHUNK_CHANNELS];
+  if (PROLOGUE) return block->staged[row.offset + step.way.offset / CHUNK_CHANNELS];
   const Geometry* g = block->geometry;
   const Constants* c = block->constants;
-  const bool inside = MODE == POINTWISE || (row.x + step.way.x < g->width.input && row.y + step.way.y < g->height.input &&
-                                            (MODE != GENERAL || row.z + step.way.z < g->depth.input));
+  const bool inside = is_inside(g, row, step);
   const bool whole = MODE < GENERAL || g->whole_chunks;
-  const global T* from = block->input + (uint)(row.offset + step.way.offset);
+  const global T* from = chunk_at(block, row, step);
 #if ARITHMETIC == REAL || ARITHMETIC == INTEGER
   return inside ? load_centered(from, step.channels_left, whole, c->flip, c->input_zero_point) : (Word4)0;
 #else
@@ -349,14 +667,22 @@ INLINE Word4 load_chunk(const Block* block, Place row, Step step) {
 }
 
 // One word of four columns. Columns past the end repeat the last four.
-INLINE Word4 load_weights(const Block* block, Step step, int word, int column) {
+INLINE const global W* weights_at(const Block* block, Step step, int word, int column) {
   const int pitch = block->geometry->weight_pitch;
-  return LOAD4_ALIGNED(W, block->weights, step.weight_offset + word * pitch + min(block->first_column + column, pitch - 4));
+  return block->weights + (step.weight_offset + word * pitch + min(block->first_column + column, pitch - 4));
 }
 
-// Where the results of a row start, or -1 if there is no such row.
-INLINE int output_of_row(const Block* block, int row) {
+INLINE Word4 load_weights(const Block* block, Step step, int word, int column) {
+  return LOAD4_ALIGNED(W, weights_at(block, step, word, column), 0);
+}
+
+// The output's pixel that a row gives, or -1 if there is none.
+INLINE int pixel_of_row(const Block* block, int row) {
   const Geometry* g = block->geometry;
+  if (EXPANDS && g->patch_width > 0) {
+    const uint y = block->top + (row >> PATCH_SHIFT(g)), x = block->left + (row & (g->patch_width - 1));
+    return y < g->height.output && x < g->width.output ? (block->image * g->height.output + y) * g->width.output + x : -1;
+  }
   int pixel = block->first_row + row;
   if (pixel >= g->rows) return -1;
 #if MODE == TRANSPOSED
@@ -365,7 +691,7 @@ INLINE int output_of_row(const Block* block, int row) {
   if (x >= g->width.output || y >= g->height.output) return -1;
   pixel = (pixel * g->height.output + y) * g->width.output + x;
 #endif
-  return block->first_output + pixel * g->output_pitch;
+  return block->first_pixel + pixel;
 }
 
 // A work-item sums ROWS rows of QUADS times four columns, and a work-group has GROUP items. METHOD says how
@@ -373,6 +699,7 @@ INLINE int output_of_row(const Block* block, int row) {
 #define DIRECT 0        // from global memory, through the cache
 #define TILED 1         // through local memory
 #define TENSOR_CORES 2  // from global memory into NVIDIA's mma instruction
+#define PIPELINED 3     // into that instruction through local memory, which fills in the background
 
 #define EACH_ROW UNROLL for (int row = 0; row < ROWS; ++row)
 #define EACH_QUAD UNROLL for (int quad = 0; quad < QUADS; ++quad)
@@ -437,7 +764,7 @@ INLINE void clear(Tile* tile) {
   }
 }
 
-#if METHOD != TENSOR_CORES
+#if METHOD < TENSOR_CORES
 INLINE void multiply(Tile* tile, int row, Word input, const Word4* weights) {
 #if ARITHMETIC == BYTES
   EACH_QUAD {
@@ -472,6 +799,7 @@ typedef struct {
 #if METHOD == TILED
 // The group is ACROSS items wide. It copies DEPTH steps of both operands into one stage of local memory
 // while it multiplies those in the other.
+#define STAGES 2
 #define DOWN (GROUP / ACROSS)
 #define BLOCK_ROWS (ROWS * DOWN)
 #define BLOCK_QUADS (QUADS * ACROSS)
@@ -545,11 +873,12 @@ INLINE void accumulate(Tile* tile, const Block* block, Team team, uint item, loc
     }
   }
 }
-#elif METHOD == TENSOR_CORES
+#elif METHOD >= TENSOR_CORES
 // A warp multiplies 16 rows by 8 columns over 8 words in one instruction. Lane 4g + t supplies two words of
 // rows g and g + 8 and of column g, and receives columns 2t and 2t + 1 of those rows. The order of words and
-// columns is free, so each lane loads whole vectors: step t of every four, and columns 4g to 4g + 3, which go
-// to four instructions. It ends up with the eight columns from 8t.
+// columns is free, so each lane loads whole vectors: step t of every four, and a quad of columns, which go
+// to four instructions. Of eight quads it loads quad g / 2 + 4 (g % 2), and so ends up with quads t and t + 4,
+// which makes the results that a warp stores at once neighbours.
 #if ARITHMETIC == HALVES
 #define MMA_INSTRUCTION "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
 #define MMA_SUM "+f"
@@ -575,8 +904,9 @@ INLINE int row_of(Team team, int member, int row) {
   return 8 * (ROWS * (member >> 5 >> team.column_shift) + row) + (member >> 2 & 7);
 }
 INLINE int column_of(Team team, int member, int quad) {
-  return warp_column(team, member) + quad / 2 * 32 + (member & 3) * 8 + quad % 2 * 4;
+  return warp_column(team, member) + 16 * quad + 4 * (member & 3);
 }
+INLINE int loaded_column(Team team, int member) { return warp_column(team, member) + (member >> 1 & 12) + (member & 4) * 4; }
 
 INLINE void multiply(Tile* tile, int row, int2 upper, int2 lower, const int4* first, const int4* second) {
   UNROLL for (int quad = 0; quad < QUADS; quad += 2) {
@@ -598,10 +928,96 @@ INLINE void multiply(Tile* tile, int row, int2 upper, int2 lower, const int4* fi
 #endif
 }
 
+#if METHOD == PIPELINED
+// A group is ACROSS warps wide, and has DEPTH stages of four steps each. While it multiplies one stage, the copies
+// into all the others are under way, and pass through no register.
+#define STAGES DEPTH
+#define BLOCK_ROWS (8 * ROWS * (GROUP / 32 / ACROSS))
+#define BLOCK_QUADS (4 * QUADS * ACROSS)
+#define ROW_LOADS (4 * BLOCK_ROWS / GROUP)
+#define WEIGHT_LOADS (16 * BLOCK_QUADS / GROUP)
+
+typedef struct {
+  int4 inputs[BLOCK_ROWS][4];
+  int4 weights[16][BLOCK_QUADS];
+} Stage;
+
+// Eight lanes reach local memory at a time. These shuffle each line, so that their vectors lie in different banks.
+INLINE local int4* input_in(local Stage* stage, uint row, uint step) { return stage->inputs[row] + (step ^ (row >> 1 & 3)); }
+INLINE local int4* weights_in(local Stage* stage, uint word, uint quad) { return stage->weights[word] + (quad ^ (word & 3)); }
+
+// Starts a copy of a vector, or of zeros. Taps read the same pixels again, so only those are worth the nearest cache.
+#define START_COPY(cache, to, from, live) \
+  __asm__ volatile("cp.async." cache ".shared.global [%0], [%1], 16, %2;" :: "r"((uint)(size_t)(to)), "l"(from), "r"((live) ? 16 : 0) : "memory")
+#if MODE == POINTWISE
+#define INPUT_CACHE "cg"
+#else
+#define INPUT_CACHE "ca"
+#endif
+
+INLINE void fetch_input(local int4* to, const Block* block, Place row, Step step, bool live) {
+  const bool inside = is_inside(block->geometry, row, step);
+  const bool whole = MODE < GENERAL || block->geometry->whole_chunks;
+  const bool as_stored = ARITHMETIC == HALVES || (block->constants->flip == 0 && (inside || block->constants->input_zero_point == 0));
+  if (whole && as_stored) {
+    START_COPY(INPUT_CACHE, to, live && inside ? chunk_at(block, row, step) : block->input, live && inside);
+  } else {
+    *to = live ? load_chunk(block, row, step) : (int4)0;
+  }
+}
+
+INLINE void fetch(local Stage* stage, const Block* block, const Place* rows, uint item, int first) {
+  if (first < block->steps) {
+    const int index = first + item % 4;
+    const Step step = step_at(block, index);
+    UNROLL for (uint load = 0; load < ROW_LOADS; ++load) {
+      fetch_input(input_in(stage, (item + load * GROUP) / 4, item % 4), block, rows[load], step, index < block->steps);
+    }
+    UNROLL for (uint load = 0; load < WEIGHT_LOADS; ++load) {
+      const uint word = (item + load * GROUP) / BLOCK_QUADS, quad = item % BLOCK_QUADS;
+      const int own = first + word / 4;
+      const global W* from = weights_at(block, step_at(block, min(own, block->steps - 1)), word % 4, 4 * quad);
+      START_COPY("cg", weights_in(stage, word, quad), from, own < block->steps);
+    }
+  }
+  __asm__ volatile("cp.async.commit_group;");
+}
+
+// Of 16 rows and two steps, the words that the lane supplies.
+INLINE int4 load_fragments(const local int4* from) {
+  int a, b, c, d;
+
+  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+      : "=r"(a), "=r"(b), "=r"(c), "=r"(d) : "r"((uint)(size_t)from) : "memory");
+  return (int4)(a, c, b, d);
+}
+
+INLINE void accumulate(Tile* tile, const Block* block, Team team, uint item, local Stage* stages) {
+  Place rows[ROW_LOADS];
+  UNROLL for (int load = 0; load < ROW_LOADS; ++load) rows[load] = place_of_row(block, (item + load * GROUP) / 4);
+  UNROLL for (int stage = 0; stage < STAGES - 1; ++stage) fetch(stages + stage, block, rows, item, 4 * stage);
+  const uint first_row = 8 * ROWS * (item / 32 / ACROSS) + item % 16, first_quad = loaded_column(team, item) / 4;
+  for (int first = 0, turn = 0, idle = STAGES - 1; first < block->steps; first += 4, idle = turn, turn = (turn + 1) % STAGES) {
+    __asm__ volatile("cp.async.wait_group %0;" :: "n"(STAGES - 2) : "memory");
+    barrier(CLK_LOCAL_MEM_FENCE);
+    fetch(stages + idle, block, rows, item, first + 4 * (STAGES - 1));
+    UNROLL for (uint step = 0; step < 4; step += 2) {
+      int4 weights[2][QUADS / 2];
+      UNROLL for (uint next = 0; next < 2; ++next) UNROLL for (uint pair = 0; pair < QUADS / 2; ++pair) {
+        weights[next][pair] = *weights_in(stages + turn, 4 * (step + next) + item % 4, first_quad + 8 * pair);
+      }
+      UNROLL for (uint row = 0; row < ROWS; row += 2) {
+        const int4 words = load_fragments(input_in(stages + turn, first_row + 8 * row, step + item / 16 % 2));
+        multiply(tile, row, words.lo, words.hi, weights[0], weights[1]);
+      }
+    }
+  }
+}
+#else
 INLINE void accumulate(Tile* tile, const Block* block, Team team, int member, int slice, int slices) {
   Place rows[ROWS];
   EACH_ROW rows[row] = place_of_row(block, row_of(team, member, row));
-  const int column = warp_column(team, member) + (member & 28);
+  const int column = loaded_column(team, member);
 #pragma unroll DEPTH
   for (int first = 4 * slice; first < block->steps; first += 4 * slices) {
     const bool live = first + (member & 3) < block->steps;
@@ -617,6 +1033,7 @@ INLINE void accumulate(Tile* tile, const Block* block, Team team, int member, in
     UNROLL for (int row = 0; row < ROWS; row += 2) multiply(tile, row, chunks[row].hi, chunks[row + 1].hi, weights[2], weights[3]);
   }
 }
+#endif
 #else
 INLINE int team_shift(Team team) { return team.column_shift + team.row_shift; }
 INLINE int block_rows(Team team) { return ROWS << team.row_shift; }
@@ -645,76 +1062,241 @@ INLINE void accumulate(Tile* tile, const Block* block, Team team, int member, in
 }
 #endif
 
-// Finishes `count` rows of four columns. All loads come before the first store, so that they overlap.
-INLINE void write_results(const Sink* sink, const Block* block, const Sum4* sums, const int* outputs, int count, int column) {
+INLINE void write_results(const Sink* sink, const Block* block, const Sum4* sums, const int* pixels, int count, int column) {
   column += block->first_column;
-  const int channels = block->geometry->columns - column;
-  if (channels <= 0) return;
-  Result4 results[ROWS];
-  EACH_ROW if (row < count) results[row] = finish(sink, sums[row], block->first_channel + column);
-  if (sink->constants->adds_residual) {
-    EACH_ROW if (row < count) results[row] = add_residual(sink, results[row], max(outputs[row], 0) + column, channels);
-  }
-  EACH_ROW if (row < count && outputs[row] >= 0) store_result(sink, results[row], outputs[row] + column, channels);
+  const int width = block->geometry->columns - column;
+  if (width > 0) deliver(sink, sums, pixels, count, block->first_slot + column, block->first_channel + column, width);
 }
 
-#if DEPTHWISE
-// With DEPTHWISE, the input of a pointwise convolution is never stored: each group first computes its own rows
-// of a DEPTHWISE by DEPTHWISE depthwise convolution into local memory, whose weights have the type DEPTHWISE_W.
-#define DEPTHWISE_PARAMETERS                                                                 \
-  , INPUT(taps), INPUT(tap_biases), INPUT(tap_scales), Constants tap_constants, Axis height, \
-      Axis width, Divisor quads, local Word4* staged
+#if PROLOGUE
+// With a prologue, the input of a pointwise convolution is never stored: each group first computes its own rows
+// into the local memory `staged`. `spare` serves the prologue, and then the partial sums.
 
 // Stores four channels as a chunk holds them.
-INLINE void stage(local Word4* row, int quad, Result4 result, int flip) {
+INLINE void stage(local Word4* chunks, int quad, Result4 result, int flip) {
 #if ARITHMETIC == HALVES
-  vstorea_half4_rte(result, quad, (local half*)row);
+  ((local uint2*)chunks)[quad] = pack_halves(result);
 #elif ARITHMETIC == BYTES
-  ((local int*)row)[quad] = as_int(convert_char4(result)) ^ EVERY_BYTE(flip);
+  ((local int*)chunks)[quad] = as_int(convert_char4(result)) ^ EVERY_BYTE(flip);
 #else
-  row[quad] = as_stored(result);
+  chunks[quad] = as_stored(result);
 #endif
 }
 
-INLINE void stage_rows(const Block* block, int rows, const Sink* sink, const global DEPTHWISE_W* taps,
-                       const Axis* height, const Axis* width, Divisor quads, local Word4* staged) {
-  const Constants* c = sink->constants;
-  const int channels = 4 * quads.value;
-  const int items = min(rows, block->geometry->rows - block->first_row) * quads.value;
-#pragma unroll 2
-  for (int item = get_local_id(0); item < items; item += GROUP) {
-    int row = item;
-    const int quad = split_off(&row, quads);
-    int image = block->first_row + row;
-    const uint left = split_off(&image, width->positions) * width->stride - width->before;
-    const uint top = split_off(&image, height->positions) * height->stride - height->before;
-    Sum4 sums = 0;
-    UNROLL for (int tap = 0; tap < DEPTHWISE * DEPTHWISE; ++tap) {
-      const uint y = top + tap / DEPTHWISE * height->dilation, x = left + tap % DEPTHWISE * width->dilation;
-      const global T* from = block->input + ((image * height->input + y) * width->input + x) * channels + 4 * quad;
-      const VALUE4(T) values = y < height->input && x < width->input ? load_centered(from, 4, true, c->flip, c->input_zero_point) : (VALUE4(T))0;
-      sums = add_products(sums, values, LOAD4_ALIGNED(DEPTHWISE_W, taps, tap * channels + 4 * quad));
-    }
-    stage(staged + row * STAGED_PITCH(block), quad, finish(sink, sums, 4 * quad), c->flip);
+// Stages a quad of a row. Only `count` of its channels exist, and the others must read as the zero point.
+INLINE void stage_row(const Block* block, local Word4* staged, int row, int quad, Result4 result, int count) {
+  const Constants* c = block->constants;
+  const Result4 padding = c->input_zero_point - c->flip;
+  stage(staged + row * STAGED_PITCH(block), quad, first_lanes(count) ? result : padding, c->flip);
+}
+
+#if PROLOGUE == FILTERS
+// The rows are those of a DEPTHWISE by DEPTHWISE depthwise convolution, whose weights have the type DEPTHWISE_W.
+
+// The host's detail::FilteringArguments. `quads` counts those of whole chunks.
+typedef struct { Constants constants; Axis height, width; Divisor quads; } Filtering;
+
+// The pixels of the depthwise convolution's input that lie in local memory. It is empty if they lie in global memory.
+typedef struct { int top, left, height, width; const local Word4* values; } Halo;
+
+#if EXPANDS
+// A block that is a patch also computes the depthwise convolution's input, by a pointwise convolution whose
+// weights are packed like the block's own. Neighbouring patches both compute the pixels that they share.
+
+// The host's detail::ExpansionArguments. The reaches are those of a whole patch.
+typedef struct { Constants constants; int inputs, reach_down, reach_across; Divisor quads; } Expansion;
+
+#define EXPANSION_PARAMETERS , INPUT(expanding), INPUT(expanded_biases), Expansion expansion
+#define EXPAND(block, halo)                                                                      \
+  BIND_INPUT(W, expanding);                                                                      \
+  BIND_INPUT(Sum, expanded_biases);                                                              \
+  expand_patch(block, &filtering, &expansion, expanding, expanded_biases, halo, spare);          \
+  barrier(CLK_LOCAL_MEM_FENCE)
+
+// A work-item takes a quad of outputs of this many pixels.
+#define EXPANDED_PIXELS 4
+#define EACH_EXPANDED UNROLL for (int pixel = 0; pixel < EXPANDED_PIXELS; ++pixel)
+
+// Adds the products of the four input channels from `channel` on. `totals` are as a tile's `inputs`.
+INLINE void expand_quad(Sum4* sums, int* totals, const global T* const* pixels, const global W* weights, int pitch,
+                        int channel, int flip) {
+#if ARITHMETIC == BYTES
+  const int4 words = LOAD4_ALIGNED(W, weights, channel / 4 * pitch);
+  EACH_EXPANDED {
+    const int input = *(const global int*)(pixels[pixel] + channel) ^ EVERY_BYTE(flip);
+    sums[pixel].x = dot_bytes(input, words.x, sums[pixel].x);
+    sums[pixel].y = dot_bytes(input, words.y, sums[pixel].y);
+    sums[pixel].z = dot_bytes(input, words.z, sums[pixel].z);
+    sums[pixel].w = dot_bytes(input, words.w, sums[pixel].w);
+    if (WEIGHT_OFFSET) totals[pixel] = dot_bytes(input, EVERY_BYTE(1), totals[pixel]);
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+#else
+  float4 factors[4];
+#if ARITHMETIC == HALVES
+  UNROLL for (int word = 0; word < 2; ++word) {
+    const uint4 words = as_uint4(LOAD4_ALIGNED(W, weights, (channel / 2 + word) * pitch));
+    const float8 pairs = (float8)(unpack_halves(words.lo), unpack_halves(words.hi));
+    factors[2 * word] = pairs.even, factors[2 * word + 1] = pairs.odd;
+  }
+#else
+  UNROLL for (int word = 0; word < 4; ++word) factors[word] = LOAD4_ALIGNED(W, weights, (channel + word) * pitch);
+#endif
+  EACH_EXPANDED {
+    const float4 inputs = LOAD4_ALIGNED(T, pixels[pixel], channel);
+    sums[pixel] = add_products(sums[pixel], inputs.x, factors[0]);
+    sums[pixel] = add_products(sums[pixel], inputs.y, factors[1]);
+    sums[pixel] = add_products(sums[pixel], inputs.z, factors[2]);
+    sums[pixel] = add_products(sums[pixel], inputs.w, factors[3]);
+  }
+#endif
+}
+
+// The first pixel along an axis that the windows from the output `first` on read, and how many they read.
+INLINE int2 reach_of(const Axis* axis, int first, int reach) {
+  const int start = first * (int)axis->stride - (int)axis->before;
+  const int from = max(start, 0);
+  return (int2)(from, max(min(start + reach, (int)axis->input) - from, 0));
+}
+
+// It has no pixels, and does nothing, in a block that is no patch.
+INLINE void expand_patch(const Block* block, const Filtering* f, const Expansion* e, const global W* weights,
+                         const global Sum* biases, Halo* halo, local Word4* values) {
+  const Constants* c = &e->constants;
+  const int2 down = reach_of(&f->height, block->top, e->reach_down), across = reach_of(&f->width, block->left, e->reach_across);
+  *halo = (Halo){down.x, across.x, down.y, across.y, values};
+  const int count = halo->height * halo->width;
+  const int items = (count + EXPANDED_PIXELS - 1) / EXPANDED_PIXELS * e->quads.value;
+  for (int item = get_local_id(0); item < items; item += GROUP) {
+    int first = item;
+    const int quad = split_off(&first, e->quads);
+    first *= EXPANDED_PIXELS;
+    const global T* pixels[EXPANDED_PIXELS];
+    Sum4 sums[EXPANDED_PIXELS];
+    int totals[EXPANDED_PIXELS];
+    int y = first / halo->width, x = first - y * halo->width;
+    EACH_EXPANDED {
+      const int line = block->image * f->height.input + halo->top + min(y, halo->height - 1);
+      pixels[pixel] = block->input + (line * f->width.input + halo->left + x) * e->inputs;
+      if (++x == halo->width) x = 0, ++y;
+      sums[pixel] = 0;
+      // The biases expect whole chunks, in which the channels past the last read as the zero point.
+      totals[pixel] = c->input_zero_point * (-e->inputs & (CHUNK_CHANNELS - 1));
+    }
+#pragma unroll 4
+    for (int channel = 0; channel < e->inputs; channel += 4) expand_quad(sums, totals, pixels, weights + 4 * quad, c->slots, channel, c->flip);
+    EACH_EXPANDED {
+      if (WEIGHT_OFFSET) sums[pixel] -= (Sum)(c->weight_zero_point * totals[pixel]);
+      const Result4 result = finish(c, biases, sums[pixel], 4 * quad);
+      if (first + pixel < count) stage(values, (first + pixel) * e->quads.value + quad, result, c->flip);
+    }
+  }
 }
 #else
-#define DEPTHWISE_PARAMETERS
+#define EXPANSION_PARAMETERS
+#define EXPAND(block, halo)
+#endif
+
+#define PROLOGUE_PARAMETERS \
+  , local Word4* staged, local Word4* spare, INPUT(taps), INPUT(tap_biases), Filtering filtering EXPANSION_PARAMETERS
+#define RUN_PROLOGUE(block, rows) \
+  BIND_INPUT(DEPTHWISE_W, taps);  \
+  BIND_INPUT(Sum, tap_biases);    \
+  Halo halo = {0};                \
+  EXPAND(block, &halo);           \
+  filter_rows(block, rows, &filtering, taps, tap_biases, &halo, staged)
+
+// Four channels of a halo, less their zero point.
+INLINE VALUE4(T) load_staged(const local Word4* chunks, int quad, int zero_point) {
+#if ARITHMETIC == HALVES
+  return unpack_halves(((const local uint2*)chunks)[quad]);
+#elif ARITHMETIC == BYTES
+  return convert_int4(((const local char4*)chunks)[quad]) - zero_point;
+#else
+  return chunks[quad];
+#endif
+}
+
+// Sums the window whose first pixel is at `top` and `left`. LOAD_TAP reads the pixel at `y` and `x`.
+#define SUM_TAPS(LOAD_TAP)                                                                                       \
+  UNROLL for (int tap = 0; tap < DEPTHWISE * DEPTHWISE; ++tap) {                                                 \
+    const uint y = top + tap / DEPTHWISE * f->height.dilation, x = left + tap % DEPTHWISE * f->width.dilation;   \
+    const VALUE4(T) values = y < f->height.input && x < f->width.input ? LOAD_TAP : (VALUE4(T))0;                \
+    sums = add_products(sums, values, LOAD4_ALIGNED(DEPTHWISE_W, taps, tap * f->constants.slots + 4 * quad));    \
+  }
+
+INLINE void filter_rows(const Block* block, int rows, const Filtering* f, const global DEPTHWISE_W* taps,
+                        const global Sum* biases, const Halo* halo, local Word4* staged) {
+  const Constants* c = &f->constants;
+  const int channels = block->geometry->channels;
+  const bool whole = MODE < GENERAL || block->geometry->whole_quads;
+#pragma unroll 2
+  for (int item = get_local_id(0); item < rows * (int)f->quads.value; item += GROUP) {
+    int row = item;
+    const int staged_quad = split_off(&row, f->quads), quad = min(staged_quad, (channels - 1) / 4);
+    int image = pixel_of_row(block, row);
+    // A row past the edge of a patch gets no window, and so reads nothing.
+    const bool exists = image >= 0;
+    image = max(image, 0);
+    const uint left = split_off(&image, f->width.positions) * f->width.stride - f->width.before;
+    const uint top = split_off(&image, f->height.positions) * f->height.stride - f->height.before;
+    Sum4 sums = 0;
+    if (!EXPANDS || block->geometry->patch_width == 0) {
+      const global T* from = block->input + image * f->height.input * f->width.input * channels + 4 * quad;
+      SUM_TAPS(load_centered(from + (y * f->width.input + x) * channels, channels - 4 * quad, whole, c->flip, c->input_zero_point))
+    } else if (exists) {
+      SUM_TAPS(load_staged(halo->values, ((y - halo->top) * halo->width + x - halo->left) * (channels / 4) + quad, c->input_zero_point))
+    }
+    stage_row(block, staged, row, staged_quad, finish(c, biases, sums, 4 * quad), channels - 4 * staged_quad);
+  }
+}
+#else
+// A row is the mean of an image's pixels, rounded as the layer that takes it would. A cell is a quad of a row.
+// Where cells are few, several work-items share the pixels of each.
+
+// The host's detail::PoolingArguments. `quads` counts those of whole chunks, and the zero point is flipped.
+typedef struct { int pixels, zero_point; float scale; RealCoding coding; Divisor quads; } Pooling;
+
+#define PROLOGUE_PARAMETERS , local Word4* staged, local Word4* spare, Pooling pooling
+#define RUN_PROLOGUE(block, rows) pool_rows(block, rows, &pooling, staged, (local Sum4*)spare)
+
+INLINE void pool_rows(const Block* block, int rows, const Pooling* p, local Word4* staged, local Sum4* parts) {
+  const int channels = block->geometry->channels;
+  const bool whole = MODE < GENERAL || block->geometry->whole_quads;
+  const int cells = rows * p->quads.value, sharers = max(GROUP / max(cells, 1), 1);
+  for (int item = get_local_id(0); item < cells * sharers; item += GROUP) {
+    int row = item % cells;
+    const int channel = 4 * min(split_off(&row, p->quads), (channels - 1) / 4);
+    const global T* from = block->input + (block->first_row + row) * p->pixels * channels + channel;
+    Sum4 sums = 0;
+#pragma unroll 8
+    for (int pixel = item / cells; pixel < p->pixels; pixel += sharers) {
+      sums += load_centered(from + pixel * channels, channels - channel, whole, block->constants->flip, p->zero_point);
+    }
+    parts[item] = sums;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int cell = get_local_id(0); cell < cells; cell += GROUP) {
+    Sum4 sums = 0;
+    for (int item = cell; item < cells * sharers; item += cells) sums += parts[item];
+    int row = cell;
+    const int quad = split_off(&row, p->quads);
+    stage_row(block, staged, row, quad, encode(p->coding, convert_float4(sums) * p->scale), channels - 4 * quad);
+  }
+}
+#endif
+#else
+#define PROLOGUE_PARAMETERS
 #endif
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-void gemm(INPUT(input), INPUT(weights), SINK_PARAMETERS, Geometry geometry, Team team DEPTHWISE_PARAMETERS) {
+void gemm(INPUT(input), INPUT(weights), SINK_PARAMETERS, Geometry geometry, Team team PROLOGUE_PARAMETERS) {
   BIND_INPUT(T, input);
   BIND_INPUT(W, weights);
   BIND_SINK(MODE < GENERAL || geometry.whole_results);
   Block block = locate_block(&geometry, &constants, input, weights, block_rows(team), block_columns(team));
-  #if DEPTHWISE
-  BIND_INPUT(DEPTHWISE_W, taps);
-  BIND_INPUT(Sum, tap_biases);
-  BIND_INPUT(f32, tap_scales);
-  const Sink tap_sink = {&tap_constants, tap_biases, tap_scales};
-  stage_rows(&block, block_rows(team), &tap_sink, taps, &height, &width, quads, staged);
+#if PROLOGUE
+  RUN_PROLOGUE(&block, min(block_rows(team), geometry.rows - block.first_row));
+  barrier(CLK_LOCAL_MEM_FENCE);
   block.staged = staged;
 #endif
   const int item = get_local_id(0);
@@ -722,31 +1304,35 @@ void gemm(INPUT(input), INPUT(weights), SINK_PARAMETERS, Geometry geometry, Team
   clear(&tile);
 
 #if SPLIT
-  local Sum4 partial[ROWS * QUADS][GROUP];
+#if PROLOGUE
+  local Sum4* partial = (local Sum4*)spare;
+#else
+  local Sum4 partial[ROWS * QUADS * GROUP];
+#endif
   const int team_size = 1 << team_shift(team);
   accumulate(&tile, &block, team, item & (team_size - 1), item >> team_shift(team), GROUP >> team_shift(team));
-  EACH_ROW EACH_QUAD partial[row * QUADS + quad][item] = total(&tile, &block, row, quad);
+  EACH_ROW EACH_QUAD partial[(row * QUADS + quad) * GROUP + item] = total(&tile, &block, row, quad);
   barrier(CLK_LOCAL_MEM_FENCE);
   for (int index = item; index < ROWS * QUADS * team_size; index += GROUP) {
     const int cell = index >> team_shift(team), member = index & (team_size - 1);
     Sum4 sum = 0;
-    for (int other = member; other < GROUP; other += team_size) sum += partial[cell][other];
-    const int start = output_of_row(&block, row_of(team, member, cell / QUADS));
-    write_results(&sink, &block, &sum, &start, 1, column_of(team, member, cell % QUADS));
+    for (int other = member; other < GROUP; other += team_size) sum += partial[cell * GROUP + other];
+    const int pixel = pixel_of_row(&block, row_of(team, member, cell / QUADS));
+    write_results(&sink, &block, &sum, &pixel, 1, column_of(team, member, cell % QUADS));
   }
 #else
-#if METHOD == TILED
-  local Stage stages[2];
+#if METHOD == TILED || METHOD == PIPELINED
+  local Stage stages[STAGES];
   accumulate(&tile, &block, team, item, stages);
 #else
   accumulate(&tile, &block, team, item, 0, 1);
 #endif
-  int starts[ROWS];
-  EACH_ROW starts[row] = output_of_row(&block, row_of(team, item, row));
+  int pixels[ROWS];
+  EACH_ROW pixels[row] = pixel_of_row(&block, row_of(team, item, row));
   EACH_QUAD {
     Sum4 sums[ROWS];
     EACH_ROW sums[row] = total(&tile, &block, row, quad);
-    write_results(&sink, &block, sums, starts, ROWS, column_of(team, item, quad));
+    write_results(&sink, &block, sums, pixels, ROWS, column_of(team, item, quad));
   }
 #endif
 }

@@ -31,13 +31,65 @@ inline constexpr KernelSource map{"map", R"OPENCL(
 // The host's weft::DataType.
 enum { TYPE_f32 = 1, TYPE_f16 = 2, TYPE_i8 = 3, TYPE_u8 = 4, TYPE_i16 = 5, TYPE_u16 = 6, TYPE_i32 = 7, TYPE_i64 = 8, TYPE_b8 = 9 };
 
+// What the expressions in codegen/families/map.py read and call.
+typedef struct { int left, right; float scale; } QuantizedSum;
+typedef struct { float alpha, beta, bias; Clamp range; } MapParams;
+
+INLINE long4 widen(float4 whole) { return convert_long4(convert_int4(whole)); }
+
+// A device may divide with an error of 2.5 ulp, which would put floor(6 / 3) at 1. One more step mends it.
+INLINE float4 exact_quotient(float4 a, float4 b) {
+  const float4 rough = a / b;
+  const float4 correction = fma(-rough, b, a) / b;
+  return isfinite(correction) ? rough + correction : rough;
+}
+
+// The remainder that has the sign of b.
+INLINE float4 floor_remainder(float4 a, float4 b) {
+  const float4 rest = fmod(a, b);
+  return rest == 0.0f ? copysign(rest, b) : (rest < 0.0f) != (b < 0.0f) ? rest + b : rest;
+}
+
+// x * gate, for a gate that is 0 long before x is minus infinity.
+INLINE float4 gated(float4 x, float4 gate) { return (x < -FLT_MAX ? (float4)0.0f : x) * gate; }
+
+INLINE float4 sigmoid(float4 x) {
+  const float4 small = exp(-fabs(x));
+  return (x < 0.0f ? small : (float4)1.0f) / (1.0f + small);
+}
+
+// Some devices' tanh stops an ulp short of 1.
+INLINE float4 saturating_tanh(float4 x) { return fabs(x) > 9.1f ? sign(x) : tanh(x); }
+
+// One huge lane sends all four through PoCL's long reduction, which is wrong for small angles. So the others are
+// computed without it.
+INLINE float4 lanewise_sin(float4 x) {
+  const int4 moderate = fabs(x) < 16384.0f;
+  const float4 result = sin(moderate ? x : (float4)0.0f);
+  if (all(moderate)) return result;
+  return moderate ? result : sin(x);
+}
+
+INLINE float4 lanewise_cos(float4 x) {
+  const int4 moderate = fabs(x) < 16384.0f;
+  const float4 result = cos(moderate ? x : (float4)0.0f);
+  if (all(moderate)) return result;
+  return moderate ? result : cos(x);
+}
+
+INLINE float4 lanewise_tan(float4 x) {
+  const int4 moderate = fabs(x) < 16384.0f;
+  const float4 result = tan(moderate ? x : (float4)0.0f);
+  if (all(moderate)) return result;
+  return moderate ? result : tan(x);
+}
+
+
 // These have the layout of the host's structs in opencl/map/launch.hpp.
 typedef struct { int type, zero_point; float scale; } MapInput;
 typedef struct { long min, max; int type; Clamp activation; float multiplier; Rounding rounding; } MapOutput;
 typedef struct { Divisor extent; int strides[MAX_INPUTS]; } MapAxis;
 typedef struct { int size, arity, inner_rank; MapAxis inner[MAX_RANK - 1], outer; } MapShape;
-typedef struct { int left, right; float scale; } QuantizedSum;
-typedef struct { float alpha, beta, bias; Clamp range; } MapParams;
 typedef struct { MapShape shape; MapInput inputs[MAX_INPUTS]; MapOutput output; QuantizedSum sum; } MapPlan;
 
 // From one position to the next an offset grows by at most 1, so its ends show whether a run is contiguous.
@@ -213,55 +265,6 @@ INLINE void store_values(global uchar* bytes, MapOutput output, int4 at, float4 
   }
 }
 
-INLINE long4 widen(float4 whole) { return convert_long4(convert_int4(whole)); }
-
-// A device may divide with an error of 2.5 ulp, which would put floor(6 / 3) at 1. One more step mends it.
-INLINE float4 exact_quotient(float4 a, float4 b) {
-  const float4 rough = a / b;
-  const float4 correction = fma(-rough, b, a) / b;
-  return isfinite(correction) ? rough + correction : rough;
-}
-
-// The remainder that has the sign of b.
-INLINE float4 floor_remainder(float4 a, float4 b) {
-  const float4 rest = fmod(a, b);
-  return rest == 0.0f ? copysign(rest, b) : (rest < 0.0f) != (b < 0.0f) ? rest + b : rest;
-}
-
-// x * gate, for a gate that is 0 long before x is minus infinity.
-INLINE float4 gated(float4 x, float4 gate) { return (x < -FLT_MAX ? (float4)0.0f : x) * gate; }
-
-INLINE float4 sigmoid(float4 x) {
-  const float4 small = exp(-fabs(x));
-  return (x < 0.0f ? small : (float4)1.0f) / (1.0f + small);
-}
-
-// Some devices' tanh stops an ulp short of 1.
-INLINE float4 saturating_tanh(float4 x) { return fabs(x) > 9.1f ? sign(x) : tanh(x); }
-
-// One huge lane sends all four through PoCL's long reduction, which is wrong for small angles. So the others are
-// computed without it.
-INLINE float4 lanewise_sin(float4 x) {
-  const int4 moderate = fabs(x) < 16384.0f;
-  const float4 result = sin(moderate ? x : (float4)0.0f);
-  if (all(moderate)) return result;
-  return moderate ? result : sin(x);
-}
-
-INLINE float4 lanewise_cos(float4 x) {
-  const int4 moderate = fabs(x) < 16384.0f;
-  const float4 result = cos(moderate ? x : (float4)0.0f);
-  if (all(moderate)) return result;
-  return moderate ? result : cos(x);
-}
-
-INLINE float4 lanewise_tan(float4 x) {
-  const int4 moderate = fabs(x) < 16384.0f;
-  const float4 result = tan(moderate ? x : (float4)0.0f);
-  if (all(moderate)) return result;
-  return moderate ? result : tan(x);
-}
-
 INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, float4 b, float4 c) {
 #if HAS_TABLE(custom)
   return (float4)(custom(a.x, b.x), custom(a.y, b.y), custom(a.z, b.z), custom(a.w, b.w));
@@ -296,12 +299,13 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 26: return convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
     case 27: return convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale;  // sum_of_16_bits
     case 28: return trunc(a);  // truncate
-    case 29: return convert_float4(-(a == b));  // Comparison.equal
-    case 30: return convert_float4(-(a != b));  // Comparison.not_equal
-    case 31: return convert_float4(-(a > b));  // Comparison.greater
-    case 32: return convert_float4(-(a >= b));  // Comparison.greater_equal
-    case 33: return convert_float4(-(a < b));  // Comparison.less
-    case 34: return convert_float4(-(a <= b));  // Comparison.less_equal
+    case 29: return a - params.alpha * floor((a - params.bias) * params.beta);  // wrap
+    case 30: return convert_float4(-(a == b));  // Comparison.equal
+    case 31: return convert_float4(-(a != b));  // Comparison.not_equal
+    case 32: return convert_float4(-(a > b));  // Comparison.greater
+    case 33: return convert_float4(-(a >= b));  // Comparison.greater_equal
+    case 34: return convert_float4(-(a < b));  // Comparison.less
+    case 35: return convert_float4(-(a <= b));  // Comparison.less_equal
   }
 #elif HAS_TABLE(exponential)
   switch (function) {
@@ -339,8 +343,41 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 12: return log1p(a);  // MathFunction.log1p
     case 13: return expm1(a);  // MathFunction.expm1
   }
-#elif HAS_TABLE(chain)
-  switch (function) {
+#endif
+  return a;
+}
+
+#if HAS_TABLE(chain)
+#define COSTLY_LINKS ~0
+#define LINK_LINKAGE INLINE
+// A chain of maps, as data. Each link computes what its layer would, from stored values to a stored value,
+// but the values stay in registers, where a float holds any of them exactly.
+//
+// COSTLY_LINKS has a bit for each function past the arithmetic ones that the program needs.
+
+// The host's detail::DeviceLink, which describes the members.
+enum { FROM_A, FROM_B, FROM_C, FROM_PREVIOUS, FROM_SCALAR };
+enum { TO_FLOAT, TO_HALF, TO_STEPS, TO_SIGNED_ENTRY, TO_UNSIGNED_ENTRY };
+typedef struct { int source; float zero_point, scale; } LinkInput;
+typedef struct {
+  LinkInput inputs[2];
+  float scalar;
+  int function;
+  MapParams params;
+  QuantizedSum sum;
+  int result;
+  Clamp activation;
+  float multiplier;
+  Rounding rounding;
+  int starts_layer, keeps_previous;
+  uchar table[256];
+} Link;
+
+INLINE float4 link_function(const global Link* link, float4 a, float4 b) {
+  const MapParams params = link->params;
+  const QuantizedSum sum = link->sum;
+  const float4 c = b;
+  switch (link->function) {
     case 0: return fabs(a);  // Abs
     case 1: return fabs(a);  // Activation.abs
     case 2: return activate4(params.range, a);  // Activation.bounded_relu
@@ -370,51 +407,64 @@ INLINE float4 apply(int function, MapParams params, QuantizedSum sum, float4 a, 
     case 26: return convert_float4(small_to_int4(a) * sum.left + small_to_int4(b) * sum.right) * sum.scale;  // sum_of_8_bits
     case 27: return convert_float4(widen(a) * (long)sum.left + widen(b) * (long)sum.right) * sum.scale;  // sum_of_16_bits
     case 28: return trunc(a);  // truncate
-    case 29: return convert_float4(-(a == b));  // Comparison.equal
-    case 30: return convert_float4(-(a != b));  // Comparison.not_equal
-    case 31: return convert_float4(-(a > b));  // Comparison.greater
-    case 32: return convert_float4(-(a >= b));  // Comparison.greater_equal
-    case 33: return convert_float4(-(a < b));  // Comparison.less
-    case 34: return convert_float4(-(a <= b));  // Comparison.less_equal
-    case 35: return a < 0.0f ? params.alpha * expm1(a) : a;  // Activation.elu
-    case 36: return gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)));  // Activation.gelu_tanh
-    case 37: return sigmoid(a);  // Activation.sigmoid
-    case 38: return gated(a, sigmoid(a));  // Activation.silu
-    case 39: return fmax(a, 0.0f) + log1p(exp(-fabs(a)));  // Activation.softplus
-    case 40: return params.alpha * saturating_tanh(params.beta * a);  // Activation.tanh
-    case 41: return exp(a);  // Exp
-    case 42: return log(a);  // Log
-    case 43: return gated(a, 0.5f * erfc(-M_SQRT1_2_F * a));  // Activation.gelu
-    case 44: return lanewise_cos(a);  // Cos
-    case 45: return erf(a);  // Erf
-    case 46: return pow(a, b);  // Pow
-    case 47: return lanewise_sin(a);  // Sin
+    case 29: return a - params.alpha * floor((a - params.bias) * params.beta);  // wrap
+    case 30: return convert_float4(-(a == b));  // Comparison.equal
+    case 31: return convert_float4(-(a != b));  // Comparison.not_equal
+    case 32: return convert_float4(-(a > b));  // Comparison.greater
+    case 33: return convert_float4(-(a >= b));  // Comparison.greater_equal
+    case 34: return convert_float4(-(a < b));  // Comparison.less
+    case 35: return convert_float4(-(a <= b));  // Comparison.less_equal
+    case 36: return (COSTLY_LINKS) & 1 ? (a < 0.0f ? params.alpha * expm1(a) : a) : a;  // Activation.elu
+    case 37: return (COSTLY_LINKS) & 2 ? (gated(a, sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (a + 0.044715f * a * a * a)))) : a;  // Activation.gelu_tanh
+    case 38: return (COSTLY_LINKS) & 4 ? (sigmoid(a)) : a;  // Activation.sigmoid
+    case 39: return (COSTLY_LINKS) & 8 ? (gated(a, sigmoid(a))) : a;  // Activation.silu
+    case 40: return (COSTLY_LINKS) & 16 ? (fmax(a, 0.0f) + log1p(exp(-fabs(a)))) : a;  // Activation.softplus
+    case 41: return (COSTLY_LINKS) & 32 ? (params.alpha * saturating_tanh(params.beta * a)) : a;  // Activation.tanh
+    case 42: return (COSTLY_LINKS) & 64 ? (exp(a)) : a;  // Exp
+    case 43: return (COSTLY_LINKS) & 128 ? (log(a)) : a;  // Log
+    case 44: return (COSTLY_LINKS) & 256 ? (gated(a, 0.5f * erfc(-M_SQRT1_2_F * a))) : a;  // Activation.gelu
+    case 45: return (COSTLY_LINKS) & 512 ? (lanewise_cos(a)) : a;  // Cos
+    case 46: return (COSTLY_LINKS) & 1024 ? (erf(a)) : a;  // Erf
+    case 47: return (COSTLY_LINKS) & 2048 ? (pow(a, b)) : a;  // Pow
+    case 48: return (COSTLY_LINKS) & 4096 ? (lanewise_sin(a)) : a;  // Sin
   }
-#endif
   return a;
 }
 
-#if HAS_TABLE(chain)
-// An operand is one of the three inputs, or the result of the link before.
-typedef struct { int function, left, right; MapParams params; Clamp activation; } Link;
-
-INLINE float4 apply_links(const global Link* links, int length, MapPlan plan, float4 a, float4 b, float4 c) {
-  float4 flow = 0;
-  for (int index = 0; index < length; ++index) {
-    const Link link = links[index];
-    const float4 left = link.left == 0 ? a : link.left == 1 ? b : link.left == 2 ? c : flow;
-    const float4 right = link.right == 0 ? a : link.right == 1 ? b : link.right == 2 ? c : flow;
-    flow = activate4(link.activation, apply(link.function, link.params, plan.sum, left, right, right));
-    if (!ONLY_FLOATS) {  // halves round after each link, as separate layers would
-      ushort4 stored;
-      vstorea_half4_rte(flow, 0, (half*)&stored);
-      flow = vloada_half4(0, (const half*)&stored);
-    }
+INLINE float4 apply_link(const global Link* link, float4 left, float4 right) {
+  if (link->result >= TO_SIGNED_ENTRY) {
+    const int4 at = small_to_int4(left) & UCHAR_MAX;
+    const uchar4 entries = (uchar4)(link->table[at.x], link->table[at.y], link->table[at.z], link->table[at.w]);
+    return link->result == TO_SIGNED_ENTRY ? convert_float4(as_char4(entries)) : convert_float4(entries);
   }
-  return flow;
+  const float4 result = link_function(link, (left - link->inputs[0].zero_point) * link->inputs[0].scale,
+                                      (right - link->inputs[1].zero_point) * link->inputs[1].scale);
+  if (link->result == TO_STEPS) return small_to_float4(round_steps4(link->rounding, result * link->multiplier));
+  const float4 active = activate4(link->activation, result);
+  return link->result == TO_HALF ? unpack_halves(pack_halves(active)) : active;
 }
 
-#define APPLY apply_links((const global Link*)(links_buffer + links_offset), length, plan, a, b, c)
+// Returns the last link's result, and then the value that a link has asked to keep.
+LINK_LINKAGE float8 apply_links(const global Link* link, int length, float4 a, float4 b, float4 c) {
+  float4 previous = a, kept = a;
+  for (int index = 0; index < length; ++index, ++link) {
+    if (link->starts_layer) a = previous;
+    if (link->keeps_previous) kept = previous;
+    float4 operands[2];
+    _Pragma("unroll") for (int side = 0; side < 2; ++side) {
+      const int source = link->inputs[side].source;
+      operands[side] = previous;
+      if (source == FROM_A) operands[side] = a;
+      if (source == FROM_B) operands[side] = b;
+      if (source == FROM_C) operands[side] = c;
+      if (source == FROM_SCALAR) operands[side] = link->scalar;
+    }
+    previous = apply_link(link, operands[0], operands[1]);
+  }
+  return (float8)(previous, kept);
+}
+
+#define APPLY apply_links((const global Link*)(links_buffer + links_offset), length, a, b, c).lo
 #else
 #define APPLY apply(function, params, plan.sum, a, b, c)
 #endif
@@ -522,6 +572,7 @@ inline constexpr std::string_view map_arithmetic[]{
     "sum_of_8_bits",
     "sum_of_16_bits",
     "truncate",
+    "wrap",
     "Comparison.equal",
     "Comparison.not_equal",
     "Comparison.greater",

@@ -71,9 +71,19 @@ typedef float4 value4_f16;
 #define IS_FLOAT_f16 1
 #define SIZE_OF_f16 2
 INLINE float load_f16(const global f16* from) { return vload_half(0, from); }
-INLINE float4 load4_aligned_f16(const global f16* from) { return vloada_half4(0, from); }
+// NVIDIA's compiler moves the halves of vloada_half4 one by one, so four of them travel as two words.
+INLINE float4 unpack_halves(uint2 words) {
+  const ushort4 halves = as_ushort4(words);
+  return vloada_half4(0, (const half*)&halves);
+}
+INLINE uint2 pack_halves(float4 values) {
+  ushort4 halves;
+  vstorea_half4_rte(values, 0, (half*)&halves);
+  return as_uint2(halves);
+}
+INLINE float4 load4_aligned_f16(const global f16* from) { return unpack_halves(*(const global uint2*)from); }
 INLINE void store_f16(global f16* to, float value) { vstore_half_rte(value, 0, to); }
-INLINE void store4_aligned_f16(global f16* to, float4 value) { vstorea_half4_rte(value, 0, to); }
+INLINE void store4_aligned_f16(global f16* to, float4 value) { *(global uint2*)to = pack_halves(value); }
 INLINE float4 load4_f16(const global f16* from) {
   if (IS_KNOWN_ALIGNED(from, 8)) return load4_aligned_f16(from);
   return vload_half4(0, from);

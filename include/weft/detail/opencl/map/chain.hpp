@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include <array>
 
-#include "weft/detail/families/map/chain.hpp"
-#include "weft/detail/opencl/map/kernel.hpp"
+#include "weft/detail/opencl/map/links.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -12,41 +10,32 @@ namespace weft::inline v1::detail {
 /// registers, so all chains share one program.
 class DeviceMapChain {
  public:
-  DeviceMapChain(const OpenCL& gpu, const MapChainParams& params, Weights /*weights*/, DataType type)
-      : length_(static_cast<int>(params.links.size())), launch_(gpu) {
-    std::vector<Link> links;
-    for (const MapChainParams::Link& link : params.links) {
-      const auto add = [&]<class Map>(const Map& map) {
-        const DeviceFunction function = device_function(map, type);
-        links.push_back({function.row_in_chain(), link.operands.front(), link.operands.back(),
-                         function.params, Definition<Map>::activation(map)});
-      };
-      visit_map(link.operation, add, MapOperators{});
-    }
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(links.data());
-    links_ = gpu.upload(TensorView<const std::uint8_t>(bytes, {links.size() * sizeof(Link)}));
+  template <OneOf<TypeList<MapChainParams, MixedChainParams>> Chain>
+  DeviceMapChain(const OpenCL& gpu, const Chain& params, Weights /*weights*/)
+      : chain_(params), launch_(gpu) {}
+
+  /// The links see to quantisation, so the launch moves stored values.
+  void plan(Infos inputs, Infos outputs) {
+    links_.clear();
+    links_.append(chain_, inputs, std::array{0, 1, 2}, outputs[0]);
+    links_.upload(launch_.gpu());
+    std::array<TensorInfo, max_map_inputs> stored;
+    for (std::size_t index = 0; index < inputs.size(); ++index)
+      stored[index] = {inputs[index].type, inputs[index].shape};
+    launch_.plan({Infos(stored).first(inputs.size()), {outputs[0].type, outputs[0].shape}},
+                 {.table = "chain"});
   }
 
-  void plan(Infos inputs, Infos outputs) { launch_.plan({inputs, outputs[0]}, {.table = "chain"}); }
-  void run(const Call<OpenCL>& call) { launch_.run(call, {}, links_, length_); }
+  void run(const Call<OpenCL>& call) { launch_.run(call, {}, links_.on_device(), links_.size()); }
 
  private:
-  /// The kernel's `Link`.
-  struct Link {
-    std::int32_t function;
-    std::int32_t left;
-    std::int32_t right;
-    DeviceFunction::Params params;
-    Clamp activation;
-  };
-
-  int length_;
-  AnyDeviceTensor links_;
+  Operation chain_;
+  LinkList links_;
   MapLaunch launch_;
 };
 
-template <class T>
-struct Implementation<MapChainParams, T, OpenCL> {
+template <OneOf<TypeList<MapChainParams, MixedChainParams>> Chain, class T>
+struct Implementation<Chain, T, OpenCL> {
   using Kernel = DeviceMapChain;
 };
 

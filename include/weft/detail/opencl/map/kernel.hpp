@@ -51,6 +51,17 @@ inline DeviceFunction device_function(const RemainderParams& params, DataType ty
   return function_named(params.truncate ? "Remainder.truncate" : "Remainder", type);
 }
 
+/// A map's own function, unless its plan has an exact sum in the place of that.
+inline DeviceFunction function_in(const MapPlan& plan, const DeviceFunction& own) {
+  if (!plan.sum) return own;
+  return DeviceFunction::of_reals(is_8bit(plan.inputs[0].type) ? "sum_of_8_bits" : "sum_of_16_bits");
+}
+
+/// The function of a Cast that saturates, to or from a real type.
+inline DeviceFunction real_cast(const MapPlan& plan) {
+  return DeviceFunction::of_reals(plan.has_quantized_output() ? "truncate" : "identity");
+}
+
 class DeviceMap {
  public:
   DeviceMap(const OpenCL& gpu, const MapParams auto& params, Weights /*weights*/, DataType type)
@@ -59,9 +70,7 @@ class DeviceMap {
   void plan(Infos inputs, Infos outputs) {
     if (ByteTable::suits(inputs, outputs[0])) return launch_.plan_table(inputs[0], outputs[0], map_);
     const MapPlan plan = map_.plan(inputs, outputs[0]);
-    launch_.plan(plan, plan.sum ? DeviceFunction::of_reals(is_8bit(inputs[0].type) ? "sum_of_8_bits"
-                                                                                   : "sum_of_16_bits")
-                                : function_);
+    launch_.plan(plan, function_in(plan, function_));
   }
 
   void run(const Call<OpenCL>& call) { launch_.run(call); }
@@ -152,7 +161,7 @@ inline void plan_map(MapLaunch& launch, const CastParams& params, Infos inputs, 
     const auto* const narrowing = output.type == DataType::int32 ? "saturate" : "is_not_zero";
     launch.plan(plan, DeviceFunction::of_integers(output.type == DataType::int64 ? "identity" : narrowing));
   } else {
-    launch.plan(plan, DeviceFunction::of_reals(plan.has_quantized_output() ? "truncate" : "identity"));
+    launch.plan(plan, real_cast(plan));
   }
 }
 

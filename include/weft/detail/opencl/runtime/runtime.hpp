@@ -6,8 +6,10 @@
 #include <string>
 
 #include "weft/detail/opencl/runtime/command_stream.hpp"
+#include "weft/detail/opencl/runtime/costs.hpp"
 #include "weft/detail/opencl/runtime/device_traits.hpp"
 #include "weft/detail/opencl/runtime/fault_flag.hpp"
+#include "weft/detail/opencl/runtime/pinned_staging.hpp"
 #include "weft/detail/opencl/runtime/program_cache.hpp"
 #include "weft/opencl/runtime.hpp"
 
@@ -22,6 +24,7 @@ struct Runtime {
         stream(queue, device.name, traits.launches_per_flush),
         programs(context, device, traits.build_options(), options.cache_dir),
         faults(context),
+        staging(context, stream),
         tuner(options.tuner),
         half_sums(options.half_sums) {
     require_features(device);
@@ -51,11 +54,17 @@ struct Runtime {
   CommandStream stream;
   ProgramCache programs;
   FaultFlag faults;
+  PinnedStaging staging;
+  DeviceCosts costs = fitted_costs;
   TunerOptions tuner;
   bool half_sums;
   /// Hears the name of each variant that suits a kernel as it is planned, for a caller who wants to try them
   /// all.
   std::function<void(const std::string&)> on_variant;
+  /// Hears the time of each variant that is tuned, and may ask for its estimate under other `costs`.
+  std::function<void(const std::string& problem, const std::string& variant, double microseconds,
+                     FunctionRef<double()> estimate)>
+      on_timed;
   /// See `SharedScratch`.
   std::mutex scratch_mutex;
   AnyDeviceTensor scratch;

@@ -143,23 +143,28 @@ auto shortlist(const Kernel& kernel, TuningLevel level) {
 /// Measures variants. One takes the lead only once its output has matched the plain variant's.
 template <class Kernel>
 Tuning::Result search(const OpenCL& gpu, Kernel& kernel, Infos inputs, const TensorInfo& output) {
-  constexpr double microseconds_per_launch = 4;  // which the device's own clock does not see
-  constexpr double clear_lead = 0.97;            // a smaller gain is within the noise of the clock
+  constexpr double clear_lead = 0.97;  // a smaller gain is within the noise of the clock
   const TunerOptions& options = gpu.runtime().tuner;
   const std::string problem = kernel.problem();
   const Span span(SpanLayer::runtime, SpanPhase::compilation, "tune");
   const Trial trial(gpu, inputs, output);
+  const auto launch_time = [&](const auto& variant) {
+    constexpr double per_microsecond = 1000;
+    return gpu.runtime().costs.launch / per_microsecond * (variant.launches() - 1);
+  };
   const auto& plain = use_first_working(
       kernel, [&](const auto& variant) { return kernel.estimate(variant) == unsuitable ? unsuitable : 0; });
   const std::vector<float> expected = trial.result(kernel);
-  Tuning::Result best{to_string(plain), options.level, trial.microseconds(kernel)};
+  Tuning::Result best{to_string(plain), options.level, trial.microseconds(kernel) + launch_time(plain)};
   const auto candidates = shortlist(kernel, options.level);
   for (std::size_t done = 0; const auto& candidate : candidates) {
     std::optional<double> time;
     succeeds([&] {
       kernel.use(candidate);
-      const double measured =
-          trial.microseconds(kernel) + microseconds_per_launch * (candidate.launches() - 1);
+      const double on_device = trial.microseconds(kernel);
+      const double measured = on_device + launch_time(candidate);
+      if (const auto& on_timed = gpu.runtime().on_timed)
+        on_timed(problem, to_string(candidate), on_device, [&] { return kernel.estimate(candidate); });
       if (measured >= best.microseconds || trial.agree(trial.result(kernel), expected)) time = measured;
     });
     const std::string name = to_string(candidate);
@@ -183,16 +188,28 @@ std::string tuned_variant(const OpenCL& gpu, Kernel& kernel, Infos inputs, const
   return result.variant.empty() ? options.tuning.find(device, any_problem).variant : result.variant;
 }
 
-/// Makes a planned kernel use its best variant. A stored name counts only if it is one of the kernel's own.
+/// Makes a planned kernel use the variant of this name if it has one, and otherwise the estimate's best.
 template <class Kernel>
-void choose_variant(const OpenCL& gpu, Kernel& kernel, Infos inputs, const TensorInfo& output) {
-  const std::string tuned = tuned_variant(gpu, kernel, inputs, output);
+void choose_variant(const OpenCL& gpu, Kernel& kernel, const std::string& tuned) {
   use_first_working(kernel, [&](const auto& variant) {
     const double time = kernel.estimate(variant);
     if (time == unsuitable) return time;
     if (gpu.runtime().on_variant) gpu.runtime().on_variant(to_string(variant));
     return !tuned.empty() && to_string(variant) == tuned ? -unsuitable : time;
   });
+}
+
+template <class Kernel>
+void choose_variant(const OpenCL& gpu, Kernel& kernel, Infos inputs, const TensorInfo& output) {
+  choose_variant(gpu, kernel, tuned_variant(gpu, kernel, inputs, output));
+}
+
+/// For a kernel that the tuner does not measure, and that so needs no `problem`.
+template <class Kernel>
+void choose_variant(const OpenCL& gpu, Kernel& kernel) {
+  const Tuning& tuning = gpu.runtime().tuner.tuning;
+  choose_variant(gpu, kernel,
+                 tuning.empty() ? "" : tuning.find(device_identity(gpu.device()), any_problem).variant);
 }
 
 }  // namespace weft::inline v1::detail

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "weft/detail/families/gemm/residual_conv2d.hpp"
+#include "weft/detail/opencl/gemm/epilogue.hpp"
+#include "weft/detail/opencl/gemm/sum_format.hpp"
+#include "weft/ops/pad.hpp"
+
+namespace weft::inline v1::detail {
+
+/// The kernels' `SinkConstants`.
+struct SinkConstants {
+  int channels = 0;
+  int output_pitch = 0;
+  int residual_channels = 0;
+  int residual_zero_point = 0;
+  QuantizedSum added{};
+  Clamp added_activation{};
+  Rounding added_rounding{};
+};
+
+/// What a sink asks of a program.
+struct SinkForm {
+  /// The costly functions of the epilogue, if there is one.
+  std::optional<Index> epilogue{};
+  /// Whether each pixel of the output and of the residual starts on a quad.
+  bool has_whole_quads = true;
+
+  Defines added_to(Defines defines) const {
+    if (epilogue) defines.add({"EPILOGUE", *epilogue});
+    return defines;
+  }
+};
+
+/// What becomes of a convolution's results. See kernels_cl/parts/sink.cl.j2. In a graph, it can read a
+/// residual whose channels have yet to be padded, apply an epilogue, and write into a concatenation.
+class DeviceSink {
+ public:
+  /// The tensors of a launch that lie around the sums.
+  struct Tensors {
+    const AnyDeviceTensor& input;
+    const AnyDeviceTensor& weights;
+    const AnyDeviceTensor& biases;
+    const AnyDeviceTensor& residual;
+    const AnyDeviceTensor& output;
+  };
+
+  explicit DeviceSink(std::optional<ResidualAdd> add = {}) : add_(std::move(add)) {}
+
+  /// Whether it can do all of a merger but the work of a feeder of the first input.
+  static bool takes(const Merger& merger) {
+    const bool feeds_residual = merger.feeder && merger.feeder->slot > 0;
+    return merger.output.shape.size() > 0 &&
+           (!feeds_residual || appends_zeros(*merger.feeder, merger.inputs[1])) &&
+           DeviceEpilogue::takes(merger);
+  }
+
+  void merge(const Merger* merger) { merger_ = merger; }
+  void set_output_pitch(Index pitch) { pitch_ = pitch; }
+
+  const std::optional<ResidualAdd>& add() const { return add_; }
+  const Merger* merger() const { return merger_; }
+  bool adds_residual() const { return constants_.residual_channels > 0; }
+
+  /// `inputs` are the convolution's and, if it adds one, the residual.
+  void plan(const OpenCL& gpu, Infos inputs, const TensorInfo& output) {
+    const auto channels = static_cast<int>(output.shape.back());
+    constants_ = {.channels = channels, .output_pitch = channels};
+    epilogue_.plan(gpu, merger_);
+    if (!add_ || inputs.size() == 1) return;
+    const bool is_fed = merger_ != nullptr && merger_->feeder;
+    constants_.residual_channels = is_fed ? static_cast<int>(merger_->feeder->input.shape.back()) : channels;
+    constants_.added_activation = add_->activation;
+    if (is_float(output.type)) return;
+    constants_.residual_zero_point = inputs[1].quantization.zero_point + sign_flip(output.type);
+    constants_.added = QuantizedSum(add_->convolved, inputs[1].quantization, output);
+    constants_.added_rounding = Rounding(output, add_->activation);
+  }
+
+  SinkForm form() const {
+    return {epilogue_.exists() ? std::optional(epilogue_.links().costly_functions()) : std::nullopt,
+            pitch_ % 4 == 0 && constants_.residual_channels % 4 == 0};
+  }
+
+  /// Calls `enqueue` with the layer's own part of a graph's call. Only launches within that have the epilogue
+  /// and the pitch, so the tuner's trials need no more than plain tensors.
+  void serve(const Call<OpenCL>& call, FunctionRef<void(const Call<OpenCL>&)> enqueue) {
+    struct Serving {
+      const Call<OpenCL>*& slot;
+      ~Serving() { slot = nullptr; }
+    } const serving{served_ = &call};
+    enqueue(
+        {call.inputs.first(call.inputs.size() - epilogue_.arguments().operand_count), call.outputs.first(1)});
+  }
+
+  /// Enqueues a kernel that takes an input, weights, `SINK_PARAMETERS` and then `more`.
+  void launch(Launch& kernel, const Tensors& tensors, const auto& sum_constants, const auto&... more) const {
+    SinkConstants constants = constants_;
+    if (served_ != nullptr && pitch_ > 0) constants.output_pitch = static_cast<int>(pitch_);
+    const auto enqueue = [&](const auto&... epilogue) {
+      kernel(tensors.input, tensors.weights, tensors.biases, tensors.residual, tensors.output, sum_constants,
+             constants, epilogue..., more...);
+    };
+    if (!epilogue_.exists()) return enqueue();
+    const EpilogueArguments arguments = served_ != nullptr ? epilogue_.arguments() : EpilogueArguments{};
+    const auto operand = [&](int index) -> const AnyDeviceTensor& {
+      return index < arguments.operand_count ? served_->inputs.last(arguments.operand_count)[index] : absent_;
+    };
+    enqueue(epilogue_.links().on_device(), operand(0), operand(1),
+            arguments.keeps != 0 ? served_->outputs[1] : absent_, arguments);
+  }
+
+ private:
+  /// Whether a layer only adds channels of real zeros after the last.
+  static bool appends_zeros(const Merger::Feeder& feeder, const TensorInfo& result) {
+    const auto* const pad = feeder.operation.get_if<PadParams>();
+    const TensorInfo& input = feeder.input;
+    if (pad == nullptr || pad->mode != PadMode::constant || pad->value != 0 || std::signbit(pad->value))
+      return false;
+    const int last = input.shape.rank() - 1;
+    return input.shape.size() > 0 && input.quantization == result.quantization &&
+           last + 1 == result.shape.rank() &&
+           std::equal(input.shape.begin(), input.shape.end() - 1, result.shape.begin()) &&
+           entry_or(pad->pads.before, last, 0) == 0 &&
+           input.shape.back() + entry_or(pad->pads.after, last, 0) == result.shape.back();
+  }
+
+  std::optional<ResidualAdd> add_;
+  const Merger* merger_ = nullptr;
+  Index pitch_ = 0;
+  SinkConstants constants_;
+  DeviceEpilogue epilogue_;
+  const Call<OpenCL>* served_ = nullptr;
+  AnyDeviceTensor absent_;
+};
+
+}  // namespace weft::inline v1::detail
