@@ -55,7 +55,7 @@ endif()
 
 add_executable(gpu_runner EXCLUDE_FROM_ALL peers/gpu_runner.cpp)
 weft_configure_program(gpu_runner -O2)
-target_include_directories(gpu_runner PRIVATE .)
+target_include_directories(gpu_runner PRIVATE . ../examples)
 target_link_libraries(gpu_runner PRIVATE weft::opencl weft::model)
 
 find_library(WEFT_CLBLAST clblast)
