@@ -87,7 +87,7 @@ TEST_CASE("every kind of convolution has an epilogue") {
 TEST_CASE("a chain converts between types as its layers would") {
   Builder net{uint8};
   Graph& graph = net.graph;
-  const OutputType bytes{.type = int8, .quantization = net.random.quantization(int8)};
+  const LayerOptions bytes{.type = int8, .quantization = net.random.quantization(int8)};
   const Value reals = graph.add(DequantizeParams{}, net.conv(net.input(image), 16));
   net.output(graph.add(bytes, QuantizeParams{}, graph.add(AbsParams{}, reals)));
   const Value wrapped = graph.add({.type = int8}, CastParams{.wrap = true}, net.input({33}));
