@@ -25,6 +25,7 @@ ENTRY = re.compile(r"(\.(\w+) = )([\d.e+-]+)")
 UNSEEN = ("launch", "another_program")
 """The device's clock does not see these costs, so they keep their values."""
 EXHAUSTIVE = 2
+CLEAR_GAIN = 3e-4
 Vector = NDArray[np.float64]
 
 
@@ -83,13 +84,26 @@ def fit(problems: list[Problem], costs: Vector, is_seen: NDArray[np.bool_]) -> V
     return least_squares(counts * weights[:, None], times * weights, costs)
 
 
-def loss(problems: list[Problem], costs: Vector, launch: Vector) -> float:
-    """The geometric mean of the chosen variant's time over the best one's, with their launches."""
+def loss(problems: list[Problem], costs: Vector, unseen: Vector) -> float:
+    """The geometric mean of the chosen variant's time over the best one's, with the `unseen` costs of each."""
     ratios = []
     for one in problems:
-        times = one.nanoseconds + one.counts @ launch
+        times = one.nanoseconds + one.counts @ unseen
         ratios.append(times[np.argmin(one.counts @ costs)] / times.min())
     return float(np.exp(np.mean(np.log(ratios))))
+
+
+def refined(problems: list[Problem], costs: Vector, unseen: Vector) -> Vector:
+    """Only the choice matters in the end, so each cost moves a little for as long as that clearly improves it."""
+    least = loss(problems, costs, unseen)
+    for factor in (2, 1.4, 1.2) * 3:
+        for index in np.flatnonzero(costs != unseen):
+            for step in (factor, 1 / factor):
+                trial = costs.copy()
+                trial[index] *= step
+                if (found := loss(problems, trial, unseen)) < least - CLEAR_GAIN:
+                    costs, least = trial, found
+    return costs
 
 
 def rewrite_header(trials: Path) -> None:
@@ -97,8 +111,10 @@ def rewrite_header(trials: Path) -> None:
     names = np.array([match[2] for match in ENTRY.finditer(text)])
     old = np.array([float(match[3]) for match in ENTRY.finditer(text)])
     problems = list(read_problems(trials))
-    new = fit(problems, old, ~np.isin(names, UNSEEN))
-    before, after = (loss(problems, costs, old * (names == "launch")) for costs in (old, new))
+    is_seen = ~np.isin(names, UNSEEN)
+    unseen = old * ~is_seen
+    new = refined(problems, fit(problems, old, is_seen), unseen)
+    before, after = (loss(problems, costs, unseen) for costs in (old, new))
     print(f"Over {len(problems)} layers, the choice took {before:.3f} times the best, and now {after:.3f}.")
     values = iter(new)
     HEADER.write_text(ENTRY.sub(lambda match: f"{match[1]}{float(f'{next(values):.3g}'):g}", text))

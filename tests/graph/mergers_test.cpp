@@ -105,6 +105,19 @@ TEST_CASE("a residual is read before its channels are padded") {
   check_launches(net.graph, before == 0 && value == 0 ? Names{"ResidualConv2d"} : Names{"Pad", "ResidualConv2d"});
 }
 
+TEST_CASE("a residual is read before it is halved") {
+  Builder net = of_either_type();
+  const auto [kind, height] = GENERATE(std::pair(PoolingKind::max, 10), std::pair(PoolingKind::max, 9),
+                                       std::pair(PoolingKind::average, 10));
+  const int channels = GENERATE(16, 10);
+  const Pooling2dParams pooling{.kind = kind, .kernel = {2, 2}, .strides = {2, 2}, .padding = Padding::same};
+  Value residual = net.graph.add(pooling, net.input({2, height, 6, channels}));
+  if (channels < 16) residual = net.graph.add(PadParams{.pads = {{}, {0, 0, 0, 16 - channels}}}, residual);
+  net.output(net.compute(AddParams{}, net.conv(net.input(image), 16), residual));
+  const bool halves = kind == PoolingKind::max && height == 10;
+  check_launches(net.graph, halves ? Names{"ResidualConv2d"} : Names{"Pooling2d", "ResidualConv2d"});
+}
+
 TEST_CASE("a classifier pools its own input") {
   const DeviceKind kind(true);
   Builder net = of_either_type();
@@ -134,7 +147,8 @@ TEST_CASE("convolutions on a device write their channels into a concatenation") 
   const Value x = net.input(image);
   const Value first = net.compute(leaky, net.conv(x, 16));
   const bool copies = GENERATE(false, true);
-  net.output(net.graph.add(ConcatParams{3}, first, copies ? x : net.conv(x, 4), net.depthwise(x)));
+  const Value second = copies ? x : net.conv(x, 4);
+  net.output(net.graph.add(ConcatParams{3}, first, second, net.depthwise(x)));
   check_launches(net.graph, copies ? Names{"Conv2d", "DepthwiseConv2d", "Concat"} : Names{"Conv2d", "Conv2d", "DepthwiseConv2d"});
 }
 

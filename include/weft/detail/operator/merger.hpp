@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "weft/ops/common/operation.hpp"
@@ -11,15 +10,14 @@ namespace weft::inline v1::detail {
 /// holds for one set of shapes, and gives exactly what the layers would give one by one.
 ///
 /// The kernel is planned with the layer's own tensors. Its inputs are then bound as the layer's, with the
-/// feeder's input in place of the feeder's result, and after those the `operands`. Its first output is the
+/// first feeder's input in place of the last one's result, and after those the `operands`. Its first output is the
 /// last follower's result, and any result that is kept comes next.
 struct Merger {
-  /// A layer of one input, whose result only this layer reads.
+  /// A layer of one input, whose result only the next feeder or this layer reads.
   struct Feeder {
     Operation operation;
     TensorInfo input;
-    /// Which of the layer's inputs it gives.
-    int slot = 0;
+    TensorInfo result;
   };
 
   /// An elementwise layer on the result of the layer or of the follower before.
@@ -36,10 +34,16 @@ struct Merger {
 
   std::vector<TensorInfo> inputs{};
   TensorInfo output{};
-  std::optional<Feeder> feeder{};
+  /// In the order in which they would run.
+  std::vector<Feeder> feeders{};
+  /// Which of the layer's inputs they give.
+  int fed_slot = 0;
   std::vector<Follower> followers{};
   /// What the followers read besides.
   std::vector<TensorInfo> operands{};
+
+  bool feeds_first_input() const { return !feeders.empty() && fed_slot == 0; }
+  bool feeds_other_input() const { return !feeders.empty() && fed_slot > 0; }
 };
 
 }  // namespace weft::inline v1::detail

@@ -27,13 +27,8 @@ class StepMerger {
 
   /// Sees the steps in order. Returns whether this one is now another's work.
   bool merge(int position) {
-    const Step& step = steps_[position];
-    if (placement_.operation(position) == nullptr || !step.weights.empty() || step.inputs.empty() ||
-        step.outputs.size() != 1 || placement_.stage().tensors[step.outputs[0]].space == host_space)
-      return false;
-    const bool is_merged = follow(position) || feed(position);
-    if (is_merged) placement_.skip_merged(position);
-    return is_merged;
+    if (is_mergeable(position) && !placement_.is_merged()[position] && !follow(position)) feed(position);
+    return placement_.is_merged()[position] != 0;
   }
 
  private:
@@ -45,6 +40,12 @@ class StepMerger {
     int reads = 0;
     int last_reader = no_step;
   };
+
+  bool is_mergeable(int position) const {
+    const Step& step = steps_[position];
+    return placement_.operation(position) != nullptr && step.weights.empty() && !step.inputs.empty() &&
+           step.outputs.size() == 1 && placement_.stage().tensors[step.outputs[0]].space != host_space;
+  }
 
   /// What the kernel of a step does so far, if it could do another's work.
   std::optional<MergedSteps> draft(int position, const Step& other) const {
@@ -98,31 +99,46 @@ class StepMerger {
     if (!keeps && placement_.is_movable(result)) placement_.put(result, previous);
     placement_.needs_from(result, leader);
     uses_[result].writer = leader;
+    placement_.skip_merged(position);
     return true;
   }
 
-  /// A feeder's input is read later than it would have been, when a variable might have changed.
-  bool feed(int position) {
-    const Step& step = steps_[position];
-    if (step.inputs.size() != 1 || placement_.role(step.inputs[0]) == ScheduledTensor::Role::variable)
-      return false;
-    int result = step.outputs[0];
-    while (true) {
-      if (uses_[result].reads != 1 || has_other_readers(result, 1)) return false;
+  /// The name under which a single step reads a result, after any reshapes.
+  std::optional<int> as_only_read(int result) const {
+    while (uses_[result].reads == 1 && !has_other_readers(result, 1)) {
       const Step& reader = steps_[uses_[result].last_reader];
-      if (reader.kind != Step::Kind::reshape) break;
+      if (reader.kind != Step::Kind::reshape) return result;
       result = reader.outputs[0];
     }
-    const int reader = uses_[result].last_reader;
-    std::optional<MergedSteps> merged = draft(reader, step);
-    if (!merged || merged->merger.feeder) return false;
-    const auto slot = std::ranges::find(merged->inputs, result);
-    merged->merger.feeder = {*placement_.operation(position), placement_.info(step.inputs[0]),
-                             static_cast<int>(slot - merged->inputs.begin())};
-    *slot = step.inputs[0];
-    if (!adopt(reader, *std::move(merged))) return false;
-    placement_.needs_until(step.inputs[0], reader);
-    return true;
+    return std::nullopt;
+  }
+
+  /// A feeder's input is read later than it would have been, when a variable might have changed.
+  void feed(int position) {
+    constexpr std::size_t most_feeders = 2;
+    const Step& first = steps_[position];
+    if (placement_.role(first.inputs[0]) == ScheduledTensor::Role::variable) return;
+    std::vector<int> feeders;
+    int reader = position;
+    std::optional<int> result;
+    while (is_mergeable(reader) && steps_[reader].inputs.size() == 1 && feeders.size() < most_feeders) {
+      feeders.push_back(reader);
+      result = as_only_read(steps_[reader].outputs[0]);
+      if (!result) return;
+      reader = uses_[*result].last_reader;
+    }
+    std::optional<MergedSteps> merged = draft(reader, first);
+    if (!result || !merged || !merged->merger.feeders.empty()) return;
+    for (const int feeder : feeders) {
+      merged->merger.feeders.push_back({*placement_.operation(feeder), placement_.info(steps_[feeder].inputs[0]),
+                                        placement_.info(steps_[feeder].outputs[0])});
+    }
+    const auto slot = std::ranges::find(merged->inputs, *result);
+    merged->merger.fed_slot = static_cast<int>(slot - merged->inputs.begin());
+    *slot = first.inputs[0];
+    if (!adopt(reader, *std::move(merged))) return;
+    placement_.needs_until(first.inputs[0], reader);
+    for (const int feeder : feeders) placement_.skip_merged(feeder);
   }
 
   Placement& placement_;

@@ -183,7 +183,7 @@ class DeviceBottleneck {
   }
 
   static bool can_merge(const Merger& merger) {
-    return DeviceSink::takes(merger) && (!merger.feeder || merger.feeder->slot > 0);
+    return DeviceSink::takes(merger) && !merger.feeds_first_input();
   }
 
   void merge(const Merger* merger) { block_.sink().merge(merger); }

@@ -44,7 +44,7 @@ class DeviceConvolution {
 
   bool can_merge(const Merger& merger) const {
     if (!DeviceSink::takes(merger)) return false;
-    return !merger.feeder || merger.feeder->slot > 0 ||
+    return !merger.feeds_first_input() ||
            kernel_.takes_feeder(form_.between(merger.inputs[0].shape, merger.output.shape), merger);
   }
 

@@ -67,10 +67,10 @@ class DenseConvolution {
   void plan(const Convolution& conv, Infos inputs, const TensorInfo& output) {
     describe_problem(conv, inputs, output);
     const Merger* const merger = filter_.sink().merger();
-    const bool pools = merger != nullptr && merger->feeder && merger->feeder->slot == 0;
+    const bool pools = merger != nullptr && merger->feeds_first_input();
     pooling_ = pools ? pooling_of(*merger) : std::nullopt;
     gemm_.set_prologue(pooling_.value_or(GemmPrologue{}));
-    choose_variant(gemm_.gpu(), *this, pools ? Infos(&merger->feeder->input, 1) : inputs, output);
+    choose_variant(gemm_.gpu(), *this, pools ? Infos(&merger->feeders[0].input, 1) : inputs, output);
     if (winograd_ && !variant_.winograd) winograd_->release();
   }
 
@@ -109,7 +109,8 @@ class DenseConvolution {
   }
 
   std::optional<GemmPrologue> pooling_of(const Merger& merger) const {
-    return pooling_prologue(merger.feeder.value(), merger.inputs[0], filter_.layout().filter.inputs,
+    if (merger.feeders.size() > 1) return std::nullopt;
+    return pooling_prologue(merger.feeders[0], merger.inputs[0], filter_.layout().filter.inputs,
                             filter_.format());
   }
 

@@ -150,7 +150,10 @@ class GemmLaunch {
     geometry_.patches_across = Divisor(patch.across(conv_.output));
     geometry_.patches_down = Divisor(patch.down(conv_.output));
     aligned_.reset();
-    launch_.select(generated::gemm, "gemm", filter.sink().form().added_to(defines()));
+    SinkForm form = filter.sink().form();
+    // An item of a split reduction finishes a single result, so the code is short enough for all to share.
+    form.halves_residual |= variant.slices > 1;
+    launch_.select(generated::gemm, "gemm", form.added_to(defines()));
     // NVIDIA's driver reports a limit of 256 for kernels that it runs in larger groups, so only a launch can
     // tell.
     const bool is_in_doubt =

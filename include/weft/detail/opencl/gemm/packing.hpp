@@ -28,34 +28,49 @@ struct WeightLayout {
   Index slots() const { return filter.groups * pitch(); }
 };
 
-/// Uploads `convert(weight, output)` for each weight, to be read as `type`. It takes a few outputs at a time,
-/// so that both the reads and the writes stay in cache.
+/// Packs `count` words from `first` on, of one group's tap. It takes a few outputs at a time, so that both the
+/// reads and the writes stay in cache.
 template <class Packed, class Stored, class Convert>
-AnyDeviceTensor pack_as(const OpenCL& gpu, const WeightLayout& layout, DataType type, const Stored* weights,
-                        const Convert& convert) {
+void pack_words(const WeightLayout& layout, const Stored* weights, Index group, Index tap, Index first, Index count,
+                Packed* packed, const Convert& convert) {
   constexpr Index outputs_at_once = 16;
   const Filter& filter = layout.filter;
   const Index lanes = layout.word_channels;
   const Index pitch = layout.pitch();
   const Index outputs = filter.group_outputs();
-  Tensor<Packed> packed({filter.groups * layout.group_size()});
-  for (Index group = 0; group < filter.groups; ++group) {
-    for (Index first = 0; first < outputs; first += outputs_at_once) {
-      const Index count = std::min(outputs_at_once, outputs - first);
-      const Index output = group * outputs + first;
-      for (Index tap = 0; tap < filter.taps(); ++tap) {
-        for (Index input = 0; input < filter.inputs; ++input) {
-          const Index lane = input & (lanes - 1);
-          const Stored* from = weights + filter.offset(output, tap, input);
-          Packed* to = packed.data() + group * layout.group_size() +
-                       (tap * layout.inputs + input - lane) * pitch + first * lanes + lane;
-          for (Index index = 0; index < count; ++index)
-            to[index * lanes] = convert(from[index * filter.output_stride], output + index);
-        }
-      }
+  const Index output_stride = filter.output_stride;
+  const Index last_input = std::min((first + count) * lanes, filter.inputs);
+  std::fill_n(packed, count * lanes * pitch, Packed{});
+  for (Index column = 0; column < outputs; column += outputs_at_once) {
+    const Index columns = std::min(outputs_at_once, outputs - column);
+    const Index output = group * outputs + column;
+    for (Index input = first * lanes; input < last_input; ++input) {
+      const Index lane = input & (lanes - 1);
+      const Stored* from = weights + filter.offset(output, tap, input);
+      Packed* to = packed + (input - lane - first * lanes) * pitch + column * lanes + lane;
+      for (Index index = 0; index < columns; ++index)
+        to[index * lanes] = convert(from[index * output_stride], output + index);
     }
   }
-  return gpu.upload(packed).alias({type, {packed.info().bytes() / size_of(type)}});
+}
+
+/// Uploads `convert(weight, output)` for each weight, to be read as `type`.
+template <class Packed, class Stored, class Convert>
+AnyDeviceTensor pack_as(const OpenCL& gpu, const WeightLayout& layout, DataType type, const Stored* weights,
+                        const Convert& convert) {
+  const Index taps = layout.filter.taps();
+  const Index words = layout.inputs / layout.word_channels;
+  const Index elements = layout.filter.groups * layout.group_size() * sizeof(Packed) / size_of(type);
+  return upload_rows(gpu, {type, {elements}}, layout.filter.groups * taps * words, [&](Index first, Index rows, void* to) {
+    for (Index done = 0; done < rows;) {
+      const Index window = (first + done) / words;
+      const Index word = (first + done) % words;
+      const Index count = std::min(words - word, rows - done);
+      pack_words(layout, weights, window / taps, window % taps, word, count,
+                 static_cast<Packed*>(to) + done * layout.word_channels * layout.pitch(), convert);
+      done += count;
+    }
+  });
 }
 
 /// Weights on the device. With bytes, also the sum of each output's weights.

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <optional>
 #include <utility>
 
 #include "weft/detail/families/gemm/residual_conv2d.hpp"
 #include "weft/detail/opencl/gemm/epilogue.hpp"
+#include "weft/detail/opencl/gemm/fed_residual.hpp"
 #include "weft/detail/opencl/gemm/sum_format.hpp"
-#include "weft/ops/pad.hpp"
 
 namespace weft::inline v1::detail {
 
@@ -18,6 +16,8 @@ struct SinkConstants {
   int output_pitch = 0;
   int residual_channels = 0;
   int residual_zero_point = 0;
+  int halves_residual = 0;
+  Divisor width{};
   QuantizedSum added{};
   Clamp added_activation{};
   Rounding added_rounding{};
@@ -29,15 +29,17 @@ struct SinkForm {
   std::optional<Index> epilogue{};
   /// Whether each pixel of the output and of the residual starts on a quad.
   bool has_whole_quads = true;
+  bool halves_residual = false;
 
   Defines added_to(Defines defines) const {
     if (epilogue) defines.add({"EPILOGUE", *epilogue});
+    if (halves_residual) defines.add({"MAY_HALVE", 1});
     return defines;
   }
 };
 
 /// What becomes of a convolution's results. See kernels_cl/parts/sink.cl.j2. In a graph, it can read a
-/// residual whose channels have yet to be padded, apply an epilogue, and write into a concatenation.
+/// `FedResidual`, apply an epilogue, and write into a concatenation.
 class DeviceSink {
  public:
   /// The tensors of a launch that lie around the sums.
@@ -53,9 +55,7 @@ class DeviceSink {
 
   /// Whether it can do all of a merger but the work of a feeder of the first input.
   static bool takes(const Merger& merger) {
-    const bool feeds_residual = merger.feeder && merger.feeder->slot > 0;
-    return merger.output.shape.size() > 0 &&
-           (!feeds_residual || appends_zeros(*merger.feeder, merger.inputs[1])) &&
+    return merger.output.shape.size() > 0 && (!merger.feeds_other_input() || FedResidual::of(merger)) &&
            DeviceEpilogue::takes(merger);
   }
 
@@ -72,8 +72,11 @@ class DeviceSink {
     constants_ = {.channels = channels, .output_pitch = channels};
     epilogue_.plan(gpu, merger_);
     if (!add_ || inputs.size() == 1) return;
-    const bool is_fed = merger_ != nullptr && merger_->feeder;
-    constants_.residual_channels = is_fed ? static_cast<int>(merger_->feeder->input.shape.back()) : channels;
+    const bool is_fed = merger_ != nullptr && merger_->feeds_other_input();
+    const FedResidual residual = is_fed ? FedResidual::of(*merger_).value() : FedResidual{channels};
+    constants_.residual_channels = static_cast<int>(residual.channels);
+    constants_.halves_residual = residual.halved_width > 0 ? 1 : 0;
+    constants_.width = Divisor(residual.halved_width);
     constants_.added_activation = add_->activation;
     if (is_float(output.type)) return;
     constants_.residual_zero_point = inputs[1].quantization.zero_point + sign_flip(output.type);
@@ -83,11 +86,11 @@ class DeviceSink {
 
   SinkForm form() const {
     return {epilogue_.exists() ? std::optional(epilogue_.links().costly_functions()) : std::nullopt,
-            pitch_ % 4 == 0 && constants_.residual_channels % 4 == 0};
+            pitch_ % 4 == 0 && constants_.residual_channels % 4 == 0, constants_.halves_residual != 0};
   }
 
-  /// Calls `enqueue` with the layer's own part of a graph's call. Only launches within that have the epilogue
-  /// and the pitch, so the tuner's trials need no more than plain tensors.
+  /// Calls `enqueue` with the layer's own part of a graph's call. Only launches within that have the epilogue,
+  /// the pitch and a halved residual, so the tuner's trials need no more than plain tensors.
   void serve(const Call<OpenCL>& call, FunctionRef<void(const Call<OpenCL>&)> enqueue) {
     struct Serving {
       const Call<OpenCL>*& slot;
@@ -101,6 +104,7 @@ class DeviceSink {
   void launch(Launch& kernel, const Tensors& tensors, const auto& sum_constants, const auto&... more) const {
     SinkConstants constants = constants_;
     if (served_ != nullptr && pitch_ > 0) constants.output_pitch = static_cast<int>(pitch_);
+    if (served_ == nullptr) constants.halves_residual = 0;
     const auto enqueue = [&](const auto&... epilogue) {
       kernel(tensors.input, tensors.weights, tensors.biases, tensors.residual, tensors.output, sum_constants,
              constants, epilogue..., more...);
@@ -115,20 +119,6 @@ class DeviceSink {
   }
 
  private:
-  /// Whether a layer only adds channels of real zeros after the last.
-  static bool appends_zeros(const Merger::Feeder& feeder, const TensorInfo& result) {
-    const auto* const pad = feeder.operation.get_if<PadParams>();
-    const TensorInfo& input = feeder.input;
-    if (pad == nullptr || pad->mode != PadMode::constant || pad->value != 0 || std::signbit(pad->value))
-      return false;
-    const int last = input.shape.rank() - 1;
-    return input.shape.size() > 0 && input.quantization == result.quantization &&
-           last + 1 == result.shape.rank() &&
-           std::equal(input.shape.begin(), input.shape.end() - 1, result.shape.begin()) &&
-           entry_or(pad->pads.before, last, 0) == 0 &&
-           input.shape.back() + entry_or(pad->pads.after, last, 0) == result.shape.back();
-  }
-
   std::optional<ResidualAdd> add_;
   const Merger* merger_ = nullptr;
   Index pitch_ = 0;

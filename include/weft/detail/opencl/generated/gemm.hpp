@@ -158,6 +158,8 @@ typedef struct {
   int channels, output_pitch;
   int residual_channels;  // 0 without a residual. Channels past them add nothing
   int residual_zero_point;
+  int halves_residual;  // whether it is twice as high and wide as the output, in a program with MAY_HALVE
+  Divisor width;
   int left_weight, right_weight;
   float added_scale;
   Clamp added_activation;
@@ -376,13 +378,30 @@ typedef struct {
   BIND_EPILOGUE             \
   const Sink sink = {&constants, &form, biases, residual, output, whole EPILOGUE_MEMBERS}
 
+INLINE Result4 load_residual(const Sink* sink, int pixel, int channel, int count) {
+  return load_centered(sink->residual + pixel * sink->form->residual_channels + channel, count, sink->whole,
+                       sink->constants->flip, sink->form->residual_zero_point);
+}
+
+// A NaN wins, as it does in a pooling.
+INLINE Result4 larger(Result4 a, Result4 b) { return a > b || a != a ? a : b; }
+
+INLINE Result4 residual_at(const Sink* sink, int pixel, int channel, int count) {
+  if (count <= 0) return 0;
+#ifdef MAY_HALVE
+  if (sink->form->halves_residual) {
+    const int x = split_off(&pixel, sink->form->width), line = 2 * sink->form->width.value, first = 2 * (pixel * line + x);
+    return larger(larger(load_residual(sink, first, channel, count), load_residual(sink, first + 1, channel, count)),
+                  larger(load_residual(sink, first + line, channel, count), load_residual(sink, first + line + 1, channel, count)));
+  }
+#endif
+  return load_residual(sink, pixel, channel, count);
+}
+
 // Rounds twice, as a convolution and an Add would.
 INLINE Result4 add_residual(const Sink* sink, Result4 left, int pixel, int channel, int width) {
   const SinkConstants* form = sink->form;
-  const int count = min(width, form->residual_channels - channel);
-  const Result4 right = count <= 0 ? (Result4)0
-      : load_centered(sink->residual + pixel * form->residual_channels + channel, count, sink->whole,
-                      sink->constants->flip, form->residual_zero_point);
+  const Result4 right = residual_at(sink, pixel, channel, min(width, form->residual_channels - channel));
 #if IS_FLOAT(T)
   return activate4(form->added_activation, as_stored(left) + right);
 #else

@@ -13,6 +13,8 @@ struct DeviceTraits {
   /// Whether the host reads and writes buffers through a mapping, which on shared memory saves the driver a
   /// copy.
   bool maps_memory = false;
+  /// Whether constants share buffers. See runtime/constants.hpp.
+  bool shares_slabs = false;
   /// Whether a kernel of a fixed work-group is launched once, on nothing, before it is chosen. The drivers of
   /// integrated GPUs may find only then that its registers do not fit.
   bool rehearses_launches = false;
@@ -29,6 +31,7 @@ struct DeviceTraits {
     const bool is_integrated_gpu = device.is_gpu && !device.is_discrete;
     return {.launches_per_flush = vendor_of(device).launches_per_flush,
             .maps_memory = is_integrated_gpu,
+            .shares_slabs = device.is_gpu && device.is_discrete,
             .rehearses_launches = is_integrated_gpu,
             .has_fast_fma = (floats & CL_FP_FMA) != 0,
             .divides_exactly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,

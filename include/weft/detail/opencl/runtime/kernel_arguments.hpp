@@ -6,7 +6,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include "weft/opencl/context.hpp"
 
@@ -63,11 +62,5 @@ class DeviceScratch {
  private:
   AnyDeviceTensor tensor_;
 };
-
-/// A table or packed weights, as a tensor of rank 1.
-template <Element T>
-AnyDeviceTensor upload_values(const OpenCL& gpu, const std::vector<T>& values) {
-  return gpu.upload(TensorView<const T>(values.data(), {values.size()}));
-}
 
 }  // namespace weft::inline v1::detail

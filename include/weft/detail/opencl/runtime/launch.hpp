@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "weft/detail/opencl/runtime/constants.hpp"
 #include "weft/detail/opencl/runtime/defines.hpp"
 #include "weft/detail/opencl/runtime/kernel_arguments.hpp"
 #include "weft/detail/opencl/runtime/staging.hpp"

@@ -29,10 +29,18 @@ class PinnedStaging {
 
   void upload(const void* from, const TensorHandle& to) {
     const std::size_t bytes = to.info.bytes();
-    if (bytes > capacity) return write(from, to, CL_TRUE);
+    auto* const buffer = static_cast<cl_mem>(to.memory);
+    if (bytes > capacity) return write(from, buffer, to.offset, bytes, CL_TRUE);
+    upload(buffer, to.offset, bytes, [&](void* staged) { std::memcpy(staged, from, bytes); });
+  }
+
+  /// Uploads what `fill` writes, which must fit the staging memory.
+  void upload(cl_mem buffer, std::size_t offset, std::size_t bytes, FunctionRef<void(void*)> fill) {
     const std::scoped_lock lock(mutex_);
     if (!has_room(bytes)) drain([&] { stream_.finish(); });
-    write(std::memcpy(take(bytes), from, bytes), to, CL_FALSE);
+    void* const staged = take(bytes);
+    fill(staged);
+    write(staged, buffer, offset, bytes, CL_FALSE);
   }
 
   /// Each of the `downloads` has a `from` and a `to`. `wait` finishes the queue.
@@ -85,10 +93,9 @@ class PinnedStaging {
     });
   }
 
-  void write(const void* from, const TensorHandle& to, cl_bool blocks) {
+  void write(const void* from, cl_mem buffer, std::size_t offset, std::size_t bytes, cl_bool blocks) {
     stream_.enqueue("upload", [&](cl_command_queue queue, cl_event* event) {
-      return clEnqueueWriteBuffer(queue, static_cast<cl_mem>(to.memory), blocks, to.offset, to.info.bytes(),
-                                  from, 0, nullptr, event);
+      return clEnqueueWriteBuffer(queue, buffer, blocks, offset, bytes, from, 0, nullptr, event);
     });
   }
 

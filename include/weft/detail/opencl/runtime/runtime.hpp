@@ -68,6 +68,12 @@ struct Runtime {
   /// See `SharedScratch`.
   std::mutex scratch_mutex;
   AnyDeviceTensor scratch;
+  /// See `place_in_slab`.
+  struct Slab {
+    std::mutex mutex;
+    AnyDeviceTensor memory;
+    std::size_t used = 0;
+  } slab;
 };
 
 /// A queue need not keep the handle of its context valid, and on Intel's driver it does not.
