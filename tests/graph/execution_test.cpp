@@ -232,9 +232,12 @@ TEST_CASE("a layer makes a tensor from a frame, through a map that keeps its pre
   const Value tensor = graph.add(ImageToTensorParams{}, frame, graph.input<float>("to_frame", {2, 3}));
   graph.output("y", graph.add(NegParams{}, tensor));
   const auto backend = each_backend();
+  const auto map = Tensor<float>::from({2, 3}, {8192, 0, -4095.25F, 0, 1, 0});
   for (const bool fp16 : {false, true}) {
     Execution execution(compile(graph, {backend}, {.fp16 = fp16}));
-    CHECK(run(execution, {8192, 0, -4095.25F, 0, 1, 0}) == Floats{-25, -50, -10});
+    execution.bind_input(0, map);
+    execution.run();
+    CHECK(floats(execution.output(0)) == Floats{-25, -50, -10});
   }
 }
 

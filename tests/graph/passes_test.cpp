@@ -350,7 +350,7 @@ TEST_CASE("elementwise layers on OpenCL become one launch, with the same results
   flow = graph.add(SinParams{}, graph.add(DivParams{}, flow, net.constant({5, 1}, 1, 2)));
   Names expected{"MapChain"};
   SECTION("a fourth input starts another chain") {
-    flow = graph.add(AbsParams{}, graph.add(AddParams{}, flow, net.constant({})));
+    flow = graph.add(AbsParams{}, graph.add(AddParams{}, flow, net.constant({2, 1, 1})));
     expected = {"MapChain", "MapChain"};
   }
   SECTION("a result that others read is kept") {

@@ -220,6 +220,15 @@ TEST_CASE("attention is found in its other spellings") {
                                                : net.add(SelectParams{}, mask, scores, net.number(lowest));
     CHECK(net.optimized(net.weigh(logits, operand())) == Names{"Attention"});
   }
+  SECTION("with zeros for a query that sees no key") {
+    constexpr float never = -std::numeric_limits<float>::infinity();
+    const Value mask = net.graph.constant(Tensor<float>::from({3, 3}, {0, 0, never, never, never, never, 0, 0, 0}));
+    const Value weights = net.add(SoftmaxParams{}, net.plus(net.scores(query, operand()), mask));
+    const Value is_nan = net.add(ComparisonParams{ComparisonKind::not_equal}, weights, weights);
+    const float filler = GENERATE(0.0F, 1.0F);
+    const Value guarded = net.add(SelectParams{}, is_nan, net.number(filler), weights);
+    CHECK(has(net.optimized(net.product(guarded, operand())), "Attention") == (filler == 0));
+  }
   SECTION("with keys that are scaled by a computed factor") {
     const Value keys = net.times(net.transpose(operand(), {0, 1, 3, 2}), net.input({1}));
     const Names steps = net.optimized(net.weigh(net.product(query, keys), operand()));

@@ -72,7 +72,7 @@ def test_a_transposed_convolution_can_be_rehearsed():
 def test_a_phone_gets_flushes_and_mappings_and_smaller_groups():
     phone = run_model("adreno", "mlperf_vww_int8")
     assert min(count(phone, what) for what in ("flushes", "maps", "refusals")) > 0
-    assert count(run_model("discrete", INTEGERS), "maps") == 0
+    assert count(run_model("discrete", INTEGERS), "maps") == 1  # of the pinned memory
 
 
 def test_an_arena_may_be_larger_than_a_buffer():

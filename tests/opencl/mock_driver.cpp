@@ -60,7 +60,7 @@ constexpr std::array imitations{
               .launch_group = 8,
               .local_bytes = 0},
     Imitation{.key = "discrete",
-              .name = "Discrete GPU",
+              .name = "Discrete NVIDIA GPU",
               .is_integrated = false,
               .kernel_group = 64,
               .launch_group = 64,

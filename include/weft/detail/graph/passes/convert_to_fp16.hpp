@@ -33,6 +33,8 @@ inline void convert_to_fp16(Rewriter& rewriter) {
     const Layer& layer = graph.layer(id);
     if (!layer.operation || is_hosted(layer) || layer.get_if<CustomParams>()) continue;
     LayerSignature signature = signature_of(graph, layer);
+    // The floats that steer a layer on bytes, such as the map of an `ImageToTensor`, keep their precision.
+    if (is_8bit(signature.type())) continue;
     narrow_floats(signature.outputs);
     if (!narrow_floats(signature.inputs) || !(is_reshape(layer) || rewriter.stays_with(signature, {id})))
       continue;

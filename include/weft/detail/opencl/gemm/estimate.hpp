@@ -34,15 +34,6 @@ inline double estimate_without_local_memory(const OpenCLDevice& device, const Ge
   return preferred ? work : work * reluctance;
 }
 
-/// Each program costs a fraction of a second to build, so small layers share one unless another is clearly
-/// faster.
-inline bool is_usual(const GemmVariant& variant) {
-  constexpr int usual_group = 256;
-  const bool usual_tile =
-      variant.on_tensor_cores() ? variant.rows == 2 : variant.rows == 4 && variant.quads == 1;
-  return usual_tile && variant.slices > 1 && variant.group() == usual_group;
-}
-
 /// How many groups a compute unit holds at once, as far as its registers decide that.
 inline Index resident_groups(const GemmVariant& variant) {
   constexpr int registers = 65536;
@@ -82,7 +73,7 @@ inline double estimate_with_local_memory(const OpenCL& gpu, const GemmSize& size
                 waves * (cost.wave + turns * (cost.latency / variant.depth + cost.dependency * cells));
   if (variant.slices > 1)
     time += warps * cost.partial_sum * cells + waves * cost.slice * round_up(cells, variant.slices);
-  return costs.kernel + time + (is_usual(variant) ? 0 : costs.another_program);
+  return costs.kernel + time + (variant.is_usual() ? 0 : costs.another_program);
 }
 
 /// The time of a variant: in nanoseconds on a device with fast local memory, and otherwise only relative.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include "weft/detail/families/gemm/residual_conv2d.hpp"
@@ -105,17 +106,26 @@ class DeviceSink {
     SinkConstants constants = constants_;
     if (served_ != nullptr && pitch_ > 0) constants.output_pitch = static_cast<int>(pitch_);
     if (served_ == nullptr) constants.halves_residual = 0;
+    const auto beside_output = [&](const AnyDeviceTensor& tensor) { return Borrower{tensor, tensors.output}; };
+    const auto beside_weights = [&]<class Argument>(const Argument& argument) -> decltype(auto) {
+      if constexpr (std::is_same_v<Argument, AnyDeviceTensor>) {
+        return Borrower{argument, tensors.weights};
+      } else {
+        return argument;
+      }
+    };
     const auto enqueue = [&](const auto&... epilogue) {
-      kernel(tensors.input, tensors.weights, tensors.biases, tensors.residual, tensors.output, sum_constants,
-             constants, epilogue..., more...);
+      kernel(beside_output(tensors.input), tensors.weights, beside_weights(tensors.biases),
+             beside_output(tensors.residual), tensors.output, sum_constants, constants, epilogue...,
+             beside_weights(more)...);
     };
     if (!epilogue_.exists()) return enqueue();
     const EpilogueArguments arguments = served_ != nullptr ? epilogue_.arguments() : EpilogueArguments{};
-    const auto operand = [&](int index) -> const AnyDeviceTensor& {
-      return index < arguments.operand_count ? served_->inputs.last(arguments.operand_count)[index] : absent_;
+    const auto operand = [&](int index) {
+      return beside_output(index < arguments.operand_count ? served_->inputs.last(arguments.operand_count)[index] : absent_);
     };
-    enqueue(epilogue_.links().on_device(), operand(0), operand(1),
-            arguments.keeps != 0 ? served_->outputs[1] : absent_, arguments);
+    enqueue(beside_weights(epilogue_.links().on_device()), operand(0), operand(1),
+            beside_output(arguments.keeps != 0 ? served_->outputs[1] : absent_), arguments);
   }
 
  private:

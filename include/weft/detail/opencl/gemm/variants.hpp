@@ -20,6 +20,7 @@ enum class HalfArithmetic : std::uint8_t { none, products, sums };
 /// `across`, `down` and `slices` as arguments, so that one program serves many layers.
 struct GemmVariant {
   static constexpr int warp_size = 32;
+  static constexpr int usual_group = 256;
 
   GemmMethod method = GemmMethod::direct;
   /// The tile of one work-item: rows, by quads of four columns.
@@ -46,6 +47,13 @@ struct GemmVariant {
   int block_columns() const { return quads * across * (on_tensor_cores() ? 16 : 4); }
   int launches() const { return winograd ? 3 : 1; }
 
+  /// Each program costs a fraction of a second to build, so small layers share this one unless another is
+  /// clearly faster.
+  bool is_usual() const {
+    const bool usual_tile = on_tensor_cores() ? rows == 2 : rows == 4 && quads == 1 && depth == 1;
+    return usual_tile && slices > 1 && group() == usual_group;
+  }
+
   std::size_t local_bytes(const SumFormat& format) const {
     const std::size_t sum_bytes = format.activations == DataType::int16 ? 2 * vector_bytes : vector_bytes;
     if (method == GemmMethod::tiled) return 2 * vector_bytes * depth * (block_rows() + 4 + block_columns());
@@ -69,9 +77,10 @@ inline std::string to_string(const GemmVariant& variant) {
 }
 
 /// Adds the ways in which a group of `members` work-items or warps can be arranged around a tile.
-inline void add_arrangements(std::vector<GemmVariant>& list, GemmVariant variant, int members, bool split) {
+inline void add_arrangements(std::vector<GemmVariant>& list, GemmVariant variant, int members, bool split,
+                             int narrowest = 4) {
   const int widest = variant.on_tensor_cores() ? 4 : 16;
-  const int narrowest = variant.on_tensor_cores() ? 1 : std::min(members, 4);
+  narrowest = variant.on_tensor_cores() ? 1 : std::min(members, narrowest);
   for (variant.across = narrowest; variant.across <= std::min(members, widest); variant.across *= 2) {
     for (variant.down = members / variant.across; variant.down >= 1; variant.down /= 2) {
       variant.slices = members / variant.across / variant.down;
@@ -105,6 +114,7 @@ inline std::vector<GemmVariant> gemm_variants(const OpenCL& gpu, const SumFormat
       add_arrangements(list, {.rows = 4, .depth = 2}, members, true);
       add_arrangements(list, {.rows = 8}, members, true);
     }
+    add_arrangements(list, {.rows = 4}, GemmVariant::usual_group, true, 1);
     for (const int depth : {2, 4}) {
       list.insert(list.end(), {{tiled, 8, 2, 16, 16, 1, depth},
                                {tiled, 8, 2, 8, 16, 1, depth},

@@ -345,7 +345,8 @@ typedef struct { int length, operand_count, keeps; Operand operands[2]; } Epilog
 
 #define EPILOGUE_PARAMETERS , INPUT(links), INPUT(b), INPUT(c), OUTPUT(kept), Epilogue epilogue
 #define EPILOGUE_MEMBERS , &epilogue, links, b, c, kept
-#define BIND_EPILOGUE BIND_INPUT(Link, links); BIND_INPUT(T, b); BIND_INPUT(T, c); BIND_OUTPUT(T, kept);
+#define BIND_EPILOGUE \
+  BIND_BESIDE(weights, const Link, links); BIND_BESIDE(output, const T, b); BIND_BESIDE(output, const T, c); BIND_BESIDE(output, T, kept);
 #else
 #define EPILOGUE_PARAMETERS
 #define EPILOGUE_MEMBERS
@@ -371,11 +372,11 @@ typedef struct {
 
 #define SINK_PARAMETERS \
   INPUT(biases), INPUT(residual), OUTPUT(output), Constants constants, SinkConstants form EPILOGUE_PARAMETERS
-#define BIND_SINK(whole)    \
-  BIND_INPUT(Sum, biases);  \
-  BIND_INPUT(T, residual);  \
-  BIND_OUTPUT(OUT, output); \
-  BIND_EPILOGUE             \
+#define BIND_SINK(whole)                   \
+  BIND_BESIDE(weights, const Sum, biases); \
+  BIND_BESIDE(output, const T, residual);  \
+  BIND_OUTPUT(OUT, output);                \
+  BIND_EPILOGUE                            \
   const Sink sink = {&constants, &form, biases, residual, output, whole EPILOGUE_MEMBERS}
 
 INLINE Result4 load_residual(const Sink* sink, int pixel, int channel, int count) {
@@ -497,7 +498,7 @@ INLINE Word4 load_inputs(const global T* pixel, int channel, const Geometry* g, 
 }
 
 kernel void depthwise(INPUT(input), INPUT(weights), SINK_PARAMETERS, Geometry g) {
-  BIND_INPUT(T, input);
+  BIND_BESIDE(output, const T, input);
   BIND_INPUT(W, weights);
   BIND_SINK(KERNEL || g.whole);
   if (get_global_id(0) >= g.items) return;

@@ -345,7 +345,8 @@ typedef struct { int length, operand_count, keeps; Operand operands[2]; } Epilog
 
 #define EPILOGUE_PARAMETERS , INPUT(links), INPUT(b), INPUT(c), OUTPUT(kept), Epilogue epilogue
 #define EPILOGUE_MEMBERS , &epilogue, links, b, c, kept
-#define BIND_EPILOGUE BIND_INPUT(Link, links); BIND_INPUT(T, b); BIND_INPUT(T, c); BIND_OUTPUT(T, kept);
+#define BIND_EPILOGUE \
+  BIND_BESIDE(weights, const Link, links); BIND_BESIDE(output, const T, b); BIND_BESIDE(output, const T, c); BIND_BESIDE(output, T, kept);
 #else
 #define EPILOGUE_PARAMETERS
 #define EPILOGUE_MEMBERS
@@ -371,11 +372,11 @@ typedef struct {
 
 #define SINK_PARAMETERS \
   INPUT(biases), INPUT(residual), OUTPUT(output), Constants constants, SinkConstants form EPILOGUE_PARAMETERS
-#define BIND_SINK(whole)    \
-  BIND_INPUT(Sum, biases);  \
-  BIND_INPUT(T, residual);  \
-  BIND_OUTPUT(OUT, output); \
-  BIND_EPILOGUE             \
+#define BIND_SINK(whole)                   \
+  BIND_BESIDE(weights, const Sum, biases); \
+  BIND_BESIDE(output, const T, residual);  \
+  BIND_OUTPUT(OUT, output);                \
+  BIND_EPILOGUE                            \
   const Sink sink = {&constants, &form, biases, residual, output, whole EPILOGUE_MEMBERS}
 
 INLINE Result4 load_residual(const Sink* sink, int pixel, int channel, int count) {
@@ -1127,8 +1128,8 @@ typedef struct { Constants constants; int inputs, reach_down, reach_across; Divi
 
 #define EXPANSION_PARAMETERS , INPUT(expanding), INPUT(expanded_biases), Expansion expansion
 #define EXPAND(block, halo)                                                                      \
-  BIND_INPUT(W, expanding);                                                                      \
-  BIND_INPUT(Sum, expanded_biases);                                                              \
+  BIND_BESIDE(weights, const W, expanding); \
+  BIND_BESIDE(weights, const Sum, expanded_biases); \
   expand_patch(block, &filtering, &expansion, expanding, expanded_biases, halo, spare);          \
   barrier(CLK_LOCAL_MEM_FENCE)
 
@@ -1218,8 +1219,8 @@ INLINE void expand_patch(const Block* block, const Filtering* f, const Expansion
 #define PROLOGUE_PARAMETERS \
   , local Word4* staged, local Word4* spare, INPUT(taps), INPUT(tap_biases), Filtering filtering EXPANSION_PARAMETERS
 #define RUN_PROLOGUE(block, rows) \
-  BIND_INPUT(DEPTHWISE_W, taps);  \
-  BIND_INPUT(Sum, tap_biases);    \
+  BIND_BESIDE(weights, const DEPTHWISE_W, taps); \
+  BIND_BESIDE(weights, const Sum, tap_biases); \
   Halo halo = {0};                \
   EXPAND(block, &halo);           \
   filter_rows(block, rows, &filtering, taps, tap_biases, &halo, staged)
@@ -1309,7 +1310,7 @@ INLINE void pool_rows(const Block* block, int rows, const Pooling* p, local Word
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void gemm(INPUT(input), INPUT(weights), SINK_PARAMETERS, Geometry geometry, Team team PROLOGUE_PARAMETERS) {
-  BIND_INPUT(T, input);
+  BIND_BESIDE(output, const T, input);
   BIND_INPUT(W, weights);
   BIND_SINK(MODE < GENERAL || geometry.whole_results);
   Block block = locate_block(&geometry, &constants, input, weights, block_rows(team), block_columns(team));

@@ -203,17 +203,19 @@ kernel void normalize_conclude(NORMALIZE_PARAMETERS) {
       constants_buffer + constants_offset, output_buffer + output_offset);
 }
 
+// A group takes as many lines as it has room for. Work-items past the last line repeat it, and write nothing.
 kernel void normalize_in_group(NORMALIZE_PARAMETERS, local Moments* shared) {
-  const Share share = {get_group_id(0), get_local_id(0), get_local_size(0)};
+  const int parts = min(tree.parts.value, (uint)get_local_size(0)), line = get_global_id(0) >> popcount(parts - 1);
+  const Share share = {min(line, (int)tree.lines.value - 1), get_local_id(0) & (parts - 1), parts};
+  shared += get_local_id(0) - share.part;
   shared[share.part] = normalize_gather(plan, share, (const global T*)(input_buffer + input_offset));
-  for (int held = share.parts, kept; held > 1; held = kept) {
-    kept = (held + 1) / 2;
+  for (int kept = parts / 2; kept > 0; kept /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (share.part + kept < held) shared[share.part] = normalize_combine(plan, shared[share.part], shared[share.part + kept]);
+    if (share.part < kept) shared[share.part] = normalize_combine(plan, shared[share.part], shared[share.part + kept]);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   const Moments total = shared[0];
-  normalize_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
+  if (line == share.line) normalize_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
       constants_buffer + constants_offset, output_buffer + output_offset);
 }
 

@@ -26,6 +26,14 @@ inline constexpr KernelSource prelude{"prelude", R"OPENCL(
 #define BIND_INPUT(T, name) const global T* name = (const global T*)(name##_buffer + name##_offset)
 #define BIND_OUTPUT(T, name) global T* name = (global T*)(name##_buffer + name##_offset)
 
+// Binds a tensor that the host passes as a detail::Borrower. Its buffer may be null if it is the lender's.
+#ifdef BORROWS_BUFFERS
+#define BUFFER_OF(name, lender) (name##_buffer ? name##_buffer : lender##_buffer)
+#else
+#define BUFFER_OF(name, lender) name##_buffer
+#endif
+#define BIND_BESIDE(lender, T, name) global T* name = (global T*)(BUFFER_OF(name, lender) + name##_offset)
+
 // An element of type T is computed with as a VALUE(T): float, int or long. Indices count elements.
 // LOAD4 and STORE4 take any index; the _ALIGNED forms need an address that is a multiple of four elements.
 // Stores round halves to nearest even, and do not saturate integers.

@@ -206,17 +206,19 @@ kernel void reduce_conclude(REDUCE_PARAMETERS) {
       constants_buffer + constants_offset, output_buffer + output_offset);
 }
 
+// A group takes as many lines as it has room for. Work-items past the last line repeat it, and write nothing.
 kernel void reduce_in_group(REDUCE_PARAMETERS, local Folded* shared) {
-  const Share share = {get_group_id(0), get_local_id(0), get_local_size(0)};
+  const int parts = min(tree.parts.value, (uint)get_local_size(0)), line = get_global_id(0) >> popcount(parts - 1);
+  const Share share = {min(line, (int)tree.lines.value - 1), get_local_id(0) & (parts - 1), parts};
+  shared += get_local_id(0) - share.part;
   shared[share.part] = reduce_gather(plan, share, (const global T*)(input_buffer + input_offset));
-  for (int held = share.parts, kept; held > 1; held = kept) {
-    kept = (held + 1) / 2;
+  for (int kept = parts / 2; kept > 0; kept /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (share.part + kept < held) shared[share.part] = reduce_combine(plan, shared[share.part], shared[share.part + kept]);
+    if (share.part < kept) shared[share.part] = reduce_combine(plan, shared[share.part], shared[share.part + kept]);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   const Folded total = shared[0];
-  reduce_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
+  if (line == share.line) reduce_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
       constants_buffer + constants_offset, output_buffer + output_offset);
 }
 
@@ -313,17 +315,19 @@ kernel void search_conclude(SEARCH_PARAMETERS) {
       constants_buffer + constants_offset, output_buffer + output_offset);
 }
 
+// A group takes as many lines as it has room for. Work-items past the last line repeat it, and write nothing.
 kernel void search_in_group(SEARCH_PARAMETERS, local Key* shared) {
-  const Share share = {get_group_id(0), get_local_id(0), get_local_size(0)};
+  const int parts = min(tree.parts.value, (uint)get_local_size(0)), line = get_global_id(0) >> popcount(parts - 1);
+  const Share share = {min(line, (int)tree.lines.value - 1), get_local_id(0) & (parts - 1), parts};
+  shared += get_local_id(0) - share.part;
   shared[share.part] = search_gather(plan, share, (const global T*)(input_buffer + input_offset));
-  for (int held = share.parts, kept; held > 1; held = kept) {
-    kept = (held + 1) / 2;
+  for (int kept = parts / 2; kept > 0; kept /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (share.part + kept < held) shared[share.part] = search_combine(plan, shared[share.part], shared[share.part + kept]);
+    if (share.part < kept) shared[share.part] = search_combine(plan, shared[share.part], shared[share.part + kept]);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   const Key total = shared[0];
-  search_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
+  if (line == share.line) search_finish(plan, share, total, (const global T*)(input_buffer + input_offset),
       constants_buffer + constants_offset, output_buffer + output_offset);
 }
 

@@ -345,7 +345,8 @@ typedef struct { int length, operand_count, keeps; Operand operands[2]; } Epilog
 
 #define EPILOGUE_PARAMETERS , INPUT(links), INPUT(b), INPUT(c), OUTPUT(kept), Epilogue epilogue
 #define EPILOGUE_MEMBERS , &epilogue, links, b, c, kept
-#define BIND_EPILOGUE BIND_INPUT(Link, links); BIND_INPUT(T, b); BIND_INPUT(T, c); BIND_OUTPUT(T, kept);
+#define BIND_EPILOGUE \
+  BIND_BESIDE(weights, const Link, links); BIND_BESIDE(output, const T, b); BIND_BESIDE(output, const T, c); BIND_BESIDE(output, T, kept);
 #else
 #define EPILOGUE_PARAMETERS
 #define EPILOGUE_MEMBERS
@@ -371,11 +372,11 @@ typedef struct {
 
 #define SINK_PARAMETERS \
   INPUT(biases), INPUT(residual), OUTPUT(output), Constants constants, SinkConstants form EPILOGUE_PARAMETERS
-#define BIND_SINK(whole)    \
-  BIND_INPUT(Sum, biases);  \
-  BIND_INPUT(T, residual);  \
-  BIND_OUTPUT(OUT, output); \
-  BIND_EPILOGUE             \
+#define BIND_SINK(whole)                   \
+  BIND_BESIDE(weights, const Sum, biases); \
+  BIND_BESIDE(output, const T, residual);  \
+  BIND_OUTPUT(OUT, output);                \
+  BIND_EPILOGUE                            \
   const Sink sink = {&constants, &form, biases, residual, output, whole EPILOGUE_MEMBERS}
 
 INLINE Result4 load_residual(const Sink* sink, int pixel, int channel, int count) {
@@ -546,8 +547,9 @@ kernel void winograd_inputs(INPUT(input), OUTPUT(planes), Geometry g) {
   EACH(plane, 16) planes[plane * g.items + get_global_id(0)] = v[plane];
 }
 
-kernel void winograd_outputs(INPUT(input), INPUT(planes), SINK_PARAMETERS, Geometry g) {
-  BIND_INPUT(float4, planes);
+kernel void winograd_outputs(INPUT(input), INPUT(weights), SINK_PARAMETERS, Geometry g) {
+  BIND_INPUT(float4, weights);
+  const global float4* planes = weights;  // the products arrive in their place
   BIND_SINK(g.whole);
   if (get_global_id(0) >= g.items) return;
   const Tile tile = locate_tile(&g);

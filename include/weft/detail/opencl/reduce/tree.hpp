@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -57,14 +58,15 @@ class ReductionTree {
     shape_ = shape;
     parts_ = shape.units <= short_line ? 1 : divide_up(shape.units, units_per_part);
     const Index group = group_size(gpu);
-    const bool suits_groups =
-        shape.contiguous ? shape.units >= group / 2 || shape.lines <= few_lines : shape.lines <= few_lines;
-    in_groups_ =
-        gpu.device().has_fast_local_memory && parts_ > 1 && suits_groups && shape.units <= group * short_line;
+    const bool suits_groups = shape.contiguous ? shape.units >= fewest_side_by_side
+                                               : parts_ > 1 && shape.lines <= few_lines;
+    in_groups_ = gpu.device().has_fast_local_memory && suits_groups && shape.units <= group * short_line &&
+                 shape.lines <= INT32_MAX / group;
     const auto select = [&](Stage stage) { launches_[stage].select(source_, names_[stage], {{"T", type}}); };
     if (in_groups_) {
       select(in_group);
-      launches_[in_group].cover_groups({shape.lines}, {group});
+      parts_ = std::min(parts_in_group(), group);
+      launches_[in_group].cover({shape.lines * parts_}, {group});
       shared_ = {static_cast<std::size_t>(group) * partial_bytes};
       return;
     }
@@ -114,8 +116,17 @@ class ReductionTree {
   static constexpr std::int32_t fan_in = 64;
   /// So few that the launches cost more than idle work-items or scattered reads do.
   static constexpr Index few_lines = 1024;
+  /// From this many units on, work-items that read a line side by side are faster than one alone.
+  static constexpr Index fewest_side_by_side = 16;
   /// Of the largest partial result.
   static constexpr std::size_t partial_bytes = 16;
+
+  /// A power of two. Where lines are many, an item takes a few units, which leaves less to combine.
+  Index parts_in_group() const {
+    constexpr Index units_each = 4;
+    const Index wanted = shape_.lines <= few_lines ? shape_.units : divide_up(shape_.units, units_each);
+    return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(wanted)));
+  }
 
   Index writers() const { return shape_.rewrites ? parts_ : 1; }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Weights and tables, which are written once. A discrete GPU's driver charges for every buffer, when it is made
-// and again at each launch that names it. So there, constants share a few slabs, and are made in pinned memory.
+// Weights and tables, which are written once. Where a vendor's `buffers_are_costly`, they share a few slabs, and
+// are made in pinned memory.
 
 #include <algorithm>
 #include <cstddef>
@@ -35,7 +35,7 @@ using RowWriter = FunctionRef<void(Index first, Index count, void* to)>;
 inline AnyDeviceTensor upload_rows(const OpenCL& gpu, const TensorInfo& info, Index rows, RowWriter write) {
   constexpr std::size_t piece_bytes = 512 << 10;
   const std::size_t row_bytes = info.bytes() / std::max<Index>(rows, 1);
-  if (!gpu.runtime().traits.shares_slabs || row_bytes == 0 || row_bytes > piece_bytes) {
+  if (!gpu.runtime().traits.buffers_are_costly || row_bytes == 0 || row_bytes > piece_bytes) {
     AnyTensor host(info);
     write(0, rows, host.data());
     return gpu.upload(host);

@@ -10,11 +10,10 @@ namespace weft::inline v1::detail {
 struct DeviceTraits {
   /// See `Vendor`.
   int launches_per_flush = 0;
+  bool buffers_are_costly = false;
   /// Whether the host reads and writes buffers through a mapping, which on shared memory saves the driver a
   /// copy.
   bool maps_memory = false;
-  /// Whether constants share buffers. See runtime/constants.hpp.
-  bool shares_slabs = false;
   /// Whether a kernel of a fixed work-group is launched once, on nothing, before it is chosen. The drivers of
   /// integrated GPUs may find only then that its registers do not fit.
   bool rehearses_launches = false;
@@ -30,8 +29,8 @@ struct DeviceTraits {
         query<cl_device_fp_config>(clGetDeviceInfo, device.handle(), CL_DEVICE_SINGLE_FP_CONFIG);
     const bool is_integrated_gpu = device.is_gpu && !device.is_discrete;
     return {.launches_per_flush = vendor_of(device).launches_per_flush,
+            .buffers_are_costly = vendor_of(device).buffers_are_costly,
             .maps_memory = is_integrated_gpu,
-            .shares_slabs = device.is_gpu && device.is_discrete,
             .rehearses_launches = is_integrated_gpu,
             .has_fast_fma = (floats & CL_FP_FMA) != 0,
             .divides_exactly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
@@ -45,7 +44,7 @@ struct DeviceTraits {
   std::string build_options() const {
     return text(needs_opencl_c_3 ? "-cl-std=CL3.0" : "-cl-std=CL1.2", " -w",
                 divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-                has_fast_fma ? "" : " -DSLOW_FMA");
+                has_fast_fma ? "" : " -DSLOW_FMA", buffers_are_costly ? " -DBORROWS_BUFFERS" : "");
   }
 };
 

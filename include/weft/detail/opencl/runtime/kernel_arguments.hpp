@@ -63,4 +63,10 @@ class DeviceScratch {
   AnyDeviceTensor tensor_;
 };
 
+/// A tensor that the kernel binds with `BIND_BESIDE`, and that often lies in the buffer of the `lender`.
+struct Borrower {
+  const AnyDeviceTensor& tensor;
+  const AnyDeviceTensor& lender;
+};
+
 }  // namespace weft::inline v1::detail

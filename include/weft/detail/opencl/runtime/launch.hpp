@@ -81,7 +81,7 @@ class Launch {
   bool is_proven() const { return program_->has_run; }
 
   /// Enqueues the kernel. An argument is a `DeviceTensor` (`INPUT` or `OUTPUT` in the kernel, and null if
-  /// absent), a `DeviceFault` (`FAULT`), `LocalMemory`, or a number or struct of the kernel's layout.
+  /// absent), a `Borrower`, a `DeviceFault` (`FAULT`), `LocalMemory`, or a number or struct of the kernel's layout.
   template <class... Arguments>
   void operator()(const Arguments&... arguments) {
     if (global_[0] * global_[1] * global_[2] == 0) return;
@@ -128,12 +128,17 @@ class Launch {
   void set_bytes(std::string_view bytes, std::size_t size, const void* value);
 
   template <class T>
-  void pass(const DeviceTensor<T>& tensor) {
+  void pass(const DeviceTensor<T>& tensor, const DeviceMemory* lent = nullptr) {
     const DeviceMemory* memory = tensor.memory();
     if (memory != nullptr) gpu_.require_own(tensor);
+    if (memory != nullptr && lent != nullptr && memory->buffer() == lent->buffer()) memory = nullptr;
     cl_mem buffer = memory != nullptr ? memory->buffer() : nullptr;
     set(memory != nullptr ? memory->serial : 0, sizeof(cl_mem), &buffer);
     pass(static_cast<cl_ulong>(tensor.byte_offset()));
+  }
+
+  void pass(const Borrower& borrower) {
+    pass(borrower.tensor, gpu_.runtime().traits.buffers_are_costly ? borrower.lender.memory() : nullptr);
   }
 
   void pass(const DeviceFault& fault) {

@@ -15,6 +15,9 @@ struct Vendor {
   int launches_per_flush = 0;
   /// Whether staging operands in local memory beats reading them through the cache.
   bool local_memory_pays = true;
+  /// Whether a buffer costs much: on an H100, 35 µs to make, and 0.2 µs at each launch for each argument
+  /// that names it. Constants then share slabs, and a launch names each buffer once.
+  bool buffers_are_costly = false;
 };
 
 /// The first that matches a device counts, and the last matches all.
@@ -22,6 +25,7 @@ inline constexpr std::array vendors{
     Vendor{.name = "mali", .launches_per_flush = 24, .local_memory_pays = false},
     Vendor{.name = "adreno", .launches_per_flush = 16, .local_memory_pays = false},
     Vendor{.name = "powervr", .launches_per_flush = 8, .local_memory_pays = false},
+    Vendor{.name = "nvidia", .buffers_are_costly = true},
     Vendor{},
 };
 

@@ -12,6 +12,7 @@
 #include "weft/detail/graph/passes/transformer/join_projections.hpp"
 #include "weft/ops/activation.hpp"
 #include "weft/ops/add.hpp"
+#include "weft/ops/comparison.hpp"
 #include "weft/ops/div.hpp"
 #include "weft/ops/mul.hpp"
 #include "weft/ops/select.hpp"
@@ -100,10 +101,25 @@ class AttentionMatch {
     return &layer(value.layer);
   }
 
+  /// PyTorch exports `where(isnan(weights), 0, weights)`, so that a query which sees no key gives zeros, as
+  /// it does in an `Attention`.
+  const Layer* claim_before_nan_guard(const Layer& select) {
+    const Value weights = select.inputs[2];
+    const Layer* const test = claim(select.inputs[0]);
+    const auto* const comparison = test != nullptr ? test->get_if<ComparisonParams>() : nullptr;
+    if (comparison == nullptr || comparison->kind != ComparisonKind::not_equal ||
+        test->inputs != std::vector{weights, weights} || constant_number(*rewriter_, select.inputs[1]) != 0.0F ||
+        !rewriter_->is_read_only_by(weights, members_))
+      return nullptr;
+    members_.push_back(weights.layer);
+    return &layer(weights.layer);
+  }
+
   bool find_core() {
     if (!is_product(layer(weighted_sum_))) return false;
     const Layer* found = claim(layer(weighted_sum_).inputs[0]);
     while (found != nullptr && is_reshape(*found)) found = claim(found->inputs[0]);
+    if (found != nullptr && found->get_if<SelectParams>()) found = claim_before_nan_guard(*found);
     if (found == nullptr || !found->get_if<SoftmaxParams>()) return false;
     softmax_ = members_.back();
     scale_ = found->get_if<SoftmaxParams>()->beta;
