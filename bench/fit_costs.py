@@ -125,8 +125,12 @@ def main() -> None:
     parser.add_argument("steps", choices=("record", "fit"), nargs="+")
     parser.add_argument("--runner", help="the program gpu_runner, for recording")
     parser.add_argument("--trials", type=Path, required=True, help="the file of recorded times")
-    parser.add_argument("--models", type=Path, nargs="*", default=[], help="more models, each beside its input*.npy")
-    parser.add_argument("--batches", type=int, nargs="*", default=[1, 32], help="of MobileNetV2 and ResNet-50")
+    parser.add_argument(
+        "--models", type=Path, nargs="*", default=[], help="more models, each beside its input*.npy"
+    )
+    parser.add_argument(
+        "--batches", type=int, nargs="*", default=[1, 32], help="of MobileNetV2 and ResNet-50"
+    )
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     if "record" in options.steps:

@@ -1,10 +1,10 @@
 // weft's side of bench/compare_gpu.py: `gpu_runner CACHE_DIR THREADS`. It answers each line of JSON with one.
 //
 //     {"open": MODEL, "inputs": [NPY...]}   loads a model and runs it once. It may also have:
-//         "type", "batch"                   for MODEL mobilenet_v2 or resnet50, which are built with seeded
-//         weights "resident": true                  keeps the inputs and outputs on the device "tune": LEVEL
-//         tunes it first, at the `TuningLevel` of that number "record": FILE                    adds a line
-//         to the file for each variant that tuning times
+//         "type", "batch"                   for MODEL mobilenet_v2 or resnet50, with seeded weights
+//         "resident": true                  keeps the inputs and outputs on the device
+//         "tune": LEVEL                     tunes it first, at the `TuningLevel` of that number
+//         "record": FILE                    adds a line to the file for each variant that is timed
 //     {"time": RUNS}                        the seconds of a run
 //     {"save": FOLDER}                      writes the outputs, and names their files
 //     {"profile": true}                     the commands of a run, and the device's time for each layer

@@ -33,6 +33,9 @@ class LastHiddenState(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, model: torch.nn.Module) -> None:
         super().__init__()
         self.model = model
+        # A new model's biases are all zeros and its scales all ones, as no trained model's are.
+        for vector in (one for one in model.parameters() if one.dim() == 1):
+            vector.add_(torch.randn_like(vector) / 50)
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         return self.model(features).last_hidden_state

@@ -103,7 +103,8 @@ inline void add_convolutions(std::vector<Sample>& samples, DataType type) {
                              variants("fused")));
   const Value expanded = b.add_weighted(Conv2dParams{}, b.input({1, 13, 11, 24}), {72, 1, 1, 24}, 72);
   const Value wide = b.add_weighted(depthwise, expanded, {1, 3, 3, 72}, 72);
-  samples.push_back(b.finish("MobileNet block", b.add_weighted(Conv2dParams{}, wide, {36, 1, 1, 72}, 36), variants("whole")));
+  samples.push_back(b.finish("MobileNet block", b.add_weighted(Conv2dParams{}, wide, {36, 1, 1, 72}, 36),
+                             variants("whole")));
 }
 
 inline void add_other_layers(std::vector<Sample>& samples, DataType type) {

@@ -44,8 +44,7 @@ class Results {
   std::string report(Execution& execution) {
     std::string page = describe(execution);
     if (canvas_) detail::write_file(utf8_path(options_.draw), encode_png(canvas_->picture()));
-    if (is_noise_)
-      page += "\nThe input was seeded noise, so this means nothing. Pass a file with --input.\n";
+    if (is_noise_) page += "\nThe input was seeded noise, so this means nothing. Pass a file with --input.\n";
     return page;
   }
 

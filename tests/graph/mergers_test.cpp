@@ -1,5 +1,5 @@
-// Layers that an OpenCL kernel does beside its own, and tensors that it writes in place. Each program takes a CPU
-// driver a second or two to build, so the cases share their types and their channel counts.
+// Layers that an OpenCL kernel does beside its own, and tensors that it writes in place. Each program takes a
+// CPU driver a second or two to build, so the cases share their types and their channel counts.
 
 #include "graph/support.hpp"
 #include "support/device_kind.hpp"
@@ -35,7 +35,8 @@ TEST_CASE("elementwise layers run in the epilogue of the convolution before them
   Names expected{"Conv2d"};
 
   SECTION("with operands that broadcast in any usual way") {
-    const Shape shape = GENERATE(Shape{}, Shape{16}, Shape{2, 1, 1, 16}, Shape{5, 3, 16}, Shape{2, 5, 3, 1}, image);
+    const Shape shape =
+        GENERATE(Shape{}, Shape{16}, Shape{2, 1, 1, 16}, Shape{5, 3, 16}, Shape{2, 5, 3, 1}, image);
     net.output(net.compute(MaximumParams{}, net.input(shape), net.compute(leaky, sloped(convolved, {16}))));
   }
   SECTION("where a chain reads its input again") {
@@ -102,7 +103,8 @@ TEST_CASE("a residual is read before its channels are padded") {
   const PadParams pad{.pads = {{0, 0, 0, before}, {0, 0, 0, 16 - channels - before}}, .value = value};
   const Value padded = net.graph.add(pad, net.input({2, 5, 3, channels}));
   net.output(net.compute(AddParams{}, net.conv(net.input(image), 16), padded));
-  check_launches(net.graph, before == 0 && value == 0 ? Names{"ResidualConv2d"} : Names{"Pad", "ResidualConv2d"});
+  check_launches(net.graph,
+                 before == 0 && value == 0 ? Names{"ResidualConv2d"} : Names{"Pad", "ResidualConv2d"});
 }
 
 TEST_CASE("a residual is read before it is halved") {
@@ -129,7 +131,8 @@ TEST_CASE("a classifier pools its own input") {
   };
   SECTION("by a mean") { classify(net.compute(MeanParams{{1, 2}}, x)); }
   SECTION("by an average pooling") {
-    classify(net.graph.add(Pooling2dParams{.kind = PoolingKind::average, .kernel = {5, 3}, .activation = Clamp::relu()}, x));
+    classify(net.graph.add(
+        Pooling2dParams{.kind = PoolingKind::average, .kernel = {5, 3}, .activation = Clamp::relu()}, x));
   }
   SECTION("but not by a mean of other axes") {
     classify(net.compute(MeanParams{{1}}, x));
@@ -149,7 +152,8 @@ TEST_CASE("convolutions on a device write their channels into a concatenation") 
   const bool copies = GENERATE(false, true);
   const Value second = copies ? x : net.conv(x, 4);
   net.output(net.graph.add(ConcatParams{3}, first, second, net.depthwise(x)));
-  check_launches(net.graph, copies ? Names{"Conv2d", "DepthwiseConv2d", "Concat"} : Names{"Conv2d", "Conv2d", "DepthwiseConv2d"});
+  check_launches(net.graph, copies ? Names{"Conv2d", "DepthwiseConv2d", "Concat"}
+                                   : Names{"Conv2d", "Conv2d", "DepthwiseConv2d"});
 }
 
 TEST_CASE("merged layers come apart for a debug callback, and for shapes that do not suit") {
@@ -172,7 +176,9 @@ TEST_CASE("merged layers come apart for a debug callback, and for shapes that do
   std::array<std::vector<AnyTensor>, 2> seen;
   for (std::size_t side = 0; side < seen.size(); ++side) {
     executions[side].set_debug_callback(
-        [&, side](const Layer& /*layer*/, int /*slot*/, const AnyConstView& result) { seen[side].emplace_back(result); });
+        [&, side](const Layer& /*layer*/, int /*slot*/, const AnyConstView& result) {
+          seen[side].emplace_back(result);
+        });
   }
   run_both(image, image);
   REQUIRE(seen[0].size() == 2);

@@ -146,9 +146,9 @@ TEST_CASE("attention reads its heads where the projections left them") {
   Exporter net;
   const Value x = net.graph.input("x", {DataType::float32, {1, 1, 8}}, {0, 1});
   const Value mask = net.graph.input("mask", {DataType::float32, {1, 1, 1, 1}}, {0, 1, 2, 3});
-  const Value query = net.split_heads(net.dense(x, 12), 3);
+  const Value query = net.split_heads(net.plus(net.constant({12}), net.dense(x, 12)), 3);
   const Value key = net.split_heads(net.dense(x, 12), 3);
-  const Value value = net.split_heads(net.dense(x, 6), 3);
+  const Value value = net.split_heads(net.plus(net.dense(x, 6), net.constant({6})), 3);
   const Value logits = net.plus(mask, net.add(DivParams{}, net.scores(query, key), net.number(2)));
   const Value result = net.dense(net.merge_heads(net.weigh(logits, value)), 4);
   const std::vector<Shapes> others{{{2, 5, 8}, {2, 1, 1, 5}},
@@ -222,7 +222,8 @@ TEST_CASE("attention is found in its other spellings") {
   }
   SECTION("with zeros for a query that sees no key") {
     constexpr float never = -std::numeric_limits<float>::infinity();
-    const Value mask = net.graph.constant(Tensor<float>::from({3, 3}, {0, 0, never, never, never, never, 0, 0, 0}));
+    const Value mask =
+        net.graph.constant(Tensor<float>::from({3, 3}, {0, 0, never, never, never, never, 0, 0, 0}));
     const Value weights = net.add(SoftmaxParams{}, net.plus(net.scores(query, operand()), mask));
     const Value is_nan = net.add(ComparisonParams{ComparisonKind::not_equal}, weights, weights);
     const float filler = GENERATE(0.0F, 1.0F);

@@ -164,8 +164,9 @@ void check_bottleneck(DataType type, int kernel, int stride, bool ragged = false
       .depthwise = {.strides = {stride, stride}, .padding = Padding::same, .activation = Clamp::relu6()},
       .filtered = random.quantization(type),
       .add = ResidualAdd{random.quantization(type)}};
-  const Case subject(params, type, {{2, 7 * stride, 5 * stride, inputs}, {2, 7, 5, outputs}},
-                     {{{wide, 1, 1, inputs}, wide}, {{1, kernel, kernel, wide}, wide}, {{outputs, 1, 1, wide}, outputs}});
+  const Case subject(
+      params, type, {{2, 7 * stride, 5 * stride, inputs}, {2, 7, 5, outputs}},
+      {{{wide, 1, 1, inputs}, wide}, {{1, kernel, kernel, wide}, wide}, {{outputs, 1, 1, wide}, outputs}});
   std::set<decltype(method_of({}))> seen;
   for (const GemmVariant& variant : variants_for(type)) {
     const bool is_small = variant.slices > 1 && variant.block_rows() == 16;

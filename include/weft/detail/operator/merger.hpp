@@ -10,8 +10,8 @@ namespace weft::inline v1::detail {
 /// holds for one set of shapes, and gives exactly what the layers would give one by one.
 ///
 /// The kernel is planned with the layer's own tensors. Its inputs are then bound as the layer's, with the
-/// first feeder's input in place of the last one's result, and after those the `operands`. Its first output is the
-/// last follower's result, and any result that is kept comes next.
+/// first feeder's input in place of the last one's result, and after those the `operands`. Its first output
+/// is the last follower's result, and any result that is kept comes next.
 struct Merger {
   /// A layer of one input, whose result only the next feeder or this layer reads.
   struct Feeder {

@@ -130,7 +130,8 @@ class StepMerger {
     std::optional<MergedSteps> merged = draft(reader, first);
     if (!result || !merged || !merged->merger.feeders.empty()) return;
     for (const int feeder : feeders) {
-      merged->merger.feeders.push_back({*placement_.operation(feeder), placement_.info(steps_[feeder].inputs[0]),
+      merged->merger.feeders.push_back({*placement_.operation(feeder),
+                                        placement_.info(steps_[feeder].inputs[0]),
                                         placement_.info(steps_[feeder].outputs[0])});
     }
     const auto slot = std::ranges::find(merged->inputs, *result);

@@ -67,7 +67,8 @@ inline double estimate_with_local_memory(const OpenCL& gpu, const GemmSize& size
   const double fetches =
       blocks * static_cast<double>(size.steps * (variant.block_rows() + variant.block_columns()));
   const int cells = variant.rows * variant.quads;
-  const double turn = cost.product * cells + cost.row_load * variant.rows / variant.across;
+  const double turn =
+      cost.product * cells + cost.row_load * variant.rows / variant.across + cost.weight_load * variant.quads;
   double time = warps * (cost.warp + turns * turn + cost.result * cells / variant.slices) +
                 cost.traffic * fetches +
                 waves * (cost.wave + turns * (cost.latency / variant.depth + cost.dependency * cells));

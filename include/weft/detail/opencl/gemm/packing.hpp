@@ -28,11 +28,11 @@ struct WeightLayout {
   Index slots() const { return filter.groups * pitch(); }
 };
 
-/// Packs `count` words from `first` on, of one group's tap. It takes a few outputs at a time, so that both the
-/// reads and the writes stay in cache.
+/// Packs `count` words from `first` on, of one group's tap. It takes a few outputs at a time, so that both
+/// the reads and the writes stay in cache.
 template <class Packed, class Stored, class Convert>
-void pack_words(const WeightLayout& layout, const Stored* weights, Index group, Index tap, Index first, Index count,
-                Packed* packed, const Convert& convert) {
+void pack_words(const WeightLayout& layout, const Stored* weights, Index group, Index tap, Index first,
+                Index count, Packed* packed, const Convert& convert) {
   constexpr Index outputs_at_once = 16;
   const Filter& filter = layout.filter;
   const Index lanes = layout.word_channels;
@@ -61,16 +61,17 @@ AnyDeviceTensor pack_as(const OpenCL& gpu, const WeightLayout& layout, DataType 
   const Index taps = layout.filter.taps();
   const Index words = layout.inputs / layout.word_channels;
   const Index elements = layout.filter.groups * layout.group_size() * sizeof(Packed) / size_of(type);
-  return upload_rows(gpu, {type, {elements}}, layout.filter.groups * taps * words, [&](Index first, Index rows, void* to) {
-    for (Index done = 0; done < rows;) {
-      const Index window = (first + done) / words;
-      const Index word = (first + done) % words;
-      const Index count = std::min(words - word, rows - done);
-      pack_words(layout, weights, window / taps, window % taps, word, count,
-                 static_cast<Packed*>(to) + done * layout.word_channels * layout.pitch(), convert);
-      done += count;
-    }
-  });
+  return upload_rows(
+      gpu, {type, {elements}}, layout.filter.groups * taps * words, [&](Index first, Index rows, void* to) {
+        for (Index done = 0; done < rows;) {
+          const Index window = (first + done) / words;
+          const Index word = (first + done) % words;
+          const Index count = std::min(words - word, rows - done);
+          pack_words(layout, weights, window / taps, window % taps, word, count,
+                     static_cast<Packed*>(to) + done * layout.word_channels * layout.pitch(), convert);
+          done += count;
+        }
+      });
 }
 
 /// Weights on the device. With bytes, also the sum of each output's weights.

@@ -90,8 +90,8 @@ class DeviceSink {
             pitch_ % 4 == 0 && constants_.residual_channels % 4 == 0, constants_.halves_residual != 0};
   }
 
-  /// Calls `enqueue` with the layer's own part of a graph's call. Only launches within that have the epilogue,
-  /// the pitch and a halved residual, so the tuner's trials need no more than plain tensors.
+  /// Calls `enqueue` with the layer's own part of a graph's call. Only launches within that have the
+  /// epilogue, the pitch and a halved residual, so the tuner's trials need no more than plain tensors.
   void serve(const Call<OpenCL>& call, FunctionRef<void(const Call<OpenCL>&)> enqueue) {
     struct Serving {
       const Call<OpenCL>*& slot;
@@ -106,7 +106,9 @@ class DeviceSink {
     SinkConstants constants = constants_;
     if (served_ != nullptr && pitch_ > 0) constants.output_pitch = static_cast<int>(pitch_);
     if (served_ == nullptr) constants.halves_residual = 0;
-    const auto beside_output = [&](const AnyDeviceTensor& tensor) { return Borrower{tensor, tensors.output}; };
+    const auto beside_output = [&](const AnyDeviceTensor& tensor) {
+      return Borrower{tensor, tensors.output};
+    };
     const auto beside_weights = [&]<class Argument>(const Argument& argument) -> decltype(auto) {
       if constexpr (std::is_same_v<Argument, AnyDeviceTensor>) {
         return Borrower{argument, tensors.weights};
@@ -122,7 +124,8 @@ class DeviceSink {
     if (!epilogue_.exists()) return enqueue();
     const EpilogueArguments arguments = served_ != nullptr ? epilogue_.arguments() : EpilogueArguments{};
     const auto operand = [&](int index) {
-      return beside_output(index < arguments.operand_count ? served_->inputs.last(arguments.operand_count)[index] : absent_);
+      return beside_output(
+          index < arguments.operand_count ? served_->inputs.last(arguments.operand_count)[index] : absent_);
     };
     enqueue(beside_weights(epilogue_.links().on_device()), operand(0), operand(1),
             beside_output(arguments.keeps != 0 ? served_->outputs[1] : absent_), arguments);

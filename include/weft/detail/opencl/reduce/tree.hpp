@@ -58,8 +58,8 @@ class ReductionTree {
     shape_ = shape;
     parts_ = shape.units <= short_line ? 1 : divide_up(shape.units, units_per_part);
     const Index group = group_size(gpu);
-    const bool suits_groups = shape.contiguous ? shape.units >= fewest_side_by_side
-                                               : parts_ > 1 && shape.lines <= few_lines;
+    const bool suits_groups =
+        shape.contiguous ? shape.units >= fewest_side_by_side : parts_ > 1 && shape.lines <= few_lines;
     in_groups_ = gpu.device().has_fast_local_memory && suits_groups && shape.units <= group * short_line &&
                  shape.lines <= INT32_MAX / group;
     const auto select = [&](Stage stage) { launches_[stage].select(source_, names_[stage], {{"T", type}}); };

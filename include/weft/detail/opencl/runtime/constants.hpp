@@ -1,7 +1,7 @@
 #pragma once
 
-// Weights and tables, which are written once. Where a vendor's `buffers_are_costly`, they share a few slabs, and
-// are made in pinned memory.
+// Weights and tables, which are written once. Where a vendor's `buffers_are_costly`, they share a few slabs,
+// and are made in pinned memory.
 
 #include <algorithm>
 #include <cstddef>
@@ -17,7 +17,8 @@ namespace weft::inline v1::detail {
 inline AnyDeviceTensor place_in_slab(const OpenCL& gpu, const TensorInfo& info) {
   constexpr std::size_t most_bytes = 16 << 20;
   constexpr std::size_t alignment = 256;
-  const auto slab_bytes = static_cast<std::size_t>(std::min<std::uint64_t>(most_bytes, gpu.device().max_buffer_bytes));
+  const auto slab_bytes =
+      static_cast<std::size_t>(std::min<std::uint64_t>(most_bytes, gpu.device().max_buffer_bytes));
   if (info.bytes() > slab_bytes / 4) return gpu.allocate(info);
   Runtime::Slab& slab = gpu.runtime().slab;
   const std::scoped_lock lock(slab.mutex);
@@ -53,9 +54,10 @@ inline AnyDeviceTensor upload_rows(const OpenCL& gpu, const TensorInfo& info, In
 /// A table, as a tensor of rank 1.
 template <Element T>
 AnyDeviceTensor upload_values(const OpenCL& gpu, const std::vector<T>& values) {
-  return upload_rows(gpu, {data_type_of<T>, {values.size()}}, std::ssize(values), [&](Index first, Index count, void* to) {
-    std::copy_n(values.begin() + first, count, static_cast<T*>(to));
-  });
+  return upload_rows(gpu, {data_type_of<T>, {values.size()}}, std::ssize(values),
+                     [&](Index first, Index count, void* to) {
+                       std::copy_n(values.begin() + first, count, static_cast<T*>(to));
+                     });
 }
 
 }  // namespace weft::inline v1::detail

@@ -81,7 +81,8 @@ class Launch {
   bool is_proven() const { return program_->has_run; }
 
   /// Enqueues the kernel. An argument is a `DeviceTensor` (`INPUT` or `OUTPUT` in the kernel, and null if
-  /// absent), a `Borrower`, a `DeviceFault` (`FAULT`), `LocalMemory`, or a number or struct of the kernel's layout.
+  /// absent), a `Borrower`, a `DeviceFault` (`FAULT`), `LocalMemory`, or a number or struct of the kernel's
+  /// layout.
   template <class... Arguments>
   void operator()(const Arguments&... arguments) {
     if (global_[0] * global_[1] * global_[2] == 0) return;

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "weft/detail/graph/passes/absorb_affine_maps.hpp"
 #include "weft/detail/graph/passes/transformer/attention_plan.hpp"
 #include "weft/detail/graph/passes/transformer/guarded_fusion.hpp"
 #include "weft/detail/graph/passes/transformer/join_projections.hpp"
@@ -59,6 +60,15 @@ class AttentionMatch {
   /// Whether the keys reach the first product transposed, and no Transpose was found that did it.
   bool lacks_key_rows() const { return operands_[AttentionLayout::key_slot].is_transposed; }
 
+  /// ONNX spells a projection as a product and an Add, which must be one layer before three can be joined.
+  void absorb_biases() const {
+    for (const Operand& operand : operands_) {
+      const Layer& source = layer(operand.source.layer);
+      if (source.get_if<AddParams>() && !is_hosted(source))
+        absorb_affine_output(*rewriter_, operand.source.layer);
+    }
+  }
+
   /// Has one layer compute the query, the key and the value, where three do so from one input.
   bool join_operands() const {
     std::vector<Value> sources;
@@ -108,7 +118,8 @@ class AttentionMatch {
     const Layer* const test = claim(select.inputs[0]);
     const auto* const comparison = test != nullptr ? test->get_if<ComparisonParams>() : nullptr;
     if (comparison == nullptr || comparison->kind != ComparisonKind::not_equal ||
-        test->inputs != std::vector{weights, weights} || constant_number(*rewriter_, select.inputs[1]) != 0.0F ||
+        test->inputs != std::vector{weights, weights} ||
+        constant_number(*rewriter_, select.inputs[1]) != 0.0F ||
         !rewriter_->is_read_only_by(weights, members_))
       return nullptr;
     members_.push_back(weights.layer);
@@ -281,6 +292,7 @@ inline void fuse_attention(Rewriter& rewriter, LayerId id) {
   std::optional<AttentionMatch> match = AttentionMatch::find(rewriter, id);
   if (match && match->lacks_key_rows() && restore_key_rows(rewriter, match->scores()))
     match = AttentionMatch::find(rewriter, id);
+  if (match) match->absorb_biases();
   if (match && match->join_operands()) match = AttentionMatch::find(rewriter, id);
   if (match) match->fuse();
 }
