@@ -1,6 +1,6 @@
 """Times weft's OpenCL backend beside its last release and its peers on one GPU, and prints Markdown tables.
 
-The sides take turns, and a ratio is the median of the rounds' ratios. A peer that is not installed is left out.
+The sides take turns, and a ratio is the median of the rounds' ratios. A peer that is missing is left out.
 """
 
 import argparse
@@ -18,7 +18,7 @@ import compare_models
 import numpy as np
 from runners import BENCH, Runner, RunnerError, peer_command, ratio_to_weft, take_turns
 
-ROUNDS, TURN_SECONDS = 11, 0.02
+ROUNDS, TURN_SECONDS, STARTS = 11, 0.02, 3
 NETWORKS = {"mobilenet_v2": ("float32", "float16", "int8"), "resnet50": ("float32", "float16")}
 TRANSFORMERS = (("minilm", 1), ("minilm", 32), ("whisper_encoder", 1))
 LEVELS = ("rapid", "normal", "exhaustive")
@@ -76,19 +76,22 @@ def show_layers(sides: Sides, title: object) -> None:
 
 
 def start_rows(sides: Sides) -> Rows:
-    """From a graph and a context to MobileNetV2's first result on the host, with the driver's own cache off."""
+    """From a graph and a context to MobileNetV2's first result on the host, with the driver's cache off."""
     yield ["First result", "Programs", "Cold cache, ms", "Warm cache, ms"]
     os.environ |= {"CUDA_CACHE_DISABLE": "1", "POCL_KERNEL_CACHE": "0"}
-    commands = {name: [program, sides.folder()] for name, program in sides.programs().items()}
-    reports: dict[str, list[dict[str, float]]] = {name: [] for name in commands}
-    for _ in range(4):
-        for name, command in commands.items():
-            with Runner(command, 1) as runner:
-                reports[name].append(runner.ask(open="mobilenet_v2", type="float32", batch=1))
+    reports: dict[str, list[dict[str, float]]] = {name: [] for name in sides.programs()}
+    for _ in range(STARTS):
+        for name, program in sides.programs().items():
+            cache = sides.folder()
+            for _cold_and_then_warm in range(2):
+                with Runner([program, cache], 1) as runner:
+                    reports[name].append(runner.ask(open="mobilenet_v2", type="float32", batch=1))
     del os.environ["CUDA_CACHE_DISABLE"], os.environ["POCL_KERNEL_CACHE"]
-    for name, (cold, *warm) in reports.items():
-        seconds = cold["first_result"], statistics.median(report["first_result"] for report in warm)
-        yield [name, str(cold["programs"]), *(f"{time * 1e3:,.0f}" for time in seconds)]
+    for name, found in reports.items():
+        seconds = (
+            statistics.median(report["first_result"] for report in found[first::2]) for first in (0, 1)
+        )
+        yield [name, str(found[0]["programs"]), *(f"{time * 1e3:,.0f}" for time in seconds)]
 
 
 def model_rows(sides: Sides) -> Rows:

@@ -1,8 +1,8 @@
 """Fits the costs of the OpenCL estimate to the GPU at hand, and rewrites them in weft's header.
 
-`record` tunes some networks exhaustively, and keeps each variant's time and how often it incurs each cost. `fit`
-finds the costs, none below zero, that predict those times best, and says how much slower than the fastest
-variants the estimate's choices are, before and after.
+`record` tunes some networks exhaustively, and keeps each variant's time and how often it incurs each cost.
+`fit` finds the costs, none below zero, that predict those times best, and says how much slower than the
+fastest variants the estimate's choices are, before and after.
 """
 
 import argparse
@@ -77,7 +77,7 @@ def least_squares(matrix: Vector, wanted: Vector, start: Vector) -> Vector:
 
 
 def fit(problems: list[Problem], costs: Vector, is_seen: NDArray[np.bool_]) -> Vector:
-    """An error counts as a share of the time, and matters the less the further a variant is behind the best."""
+    """An error counts as a share of the time, and the less the further a variant is behind the best."""
     weights = np.concatenate([one.nanoseconds.min() / one.nanoseconds**2 for one in problems])
     counts = np.concatenate([one.counts for one in problems]) * is_seen
     times = np.concatenate([one.nanoseconds for one in problems])
@@ -85,7 +85,7 @@ def fit(problems: list[Problem], costs: Vector, is_seen: NDArray[np.bool_]) -> V
 
 
 def loss(problems: list[Problem], costs: Vector, unseen: Vector) -> float:
-    """The geometric mean of the chosen variant's time over the best one's, with the `unseen` costs of each."""
+    """The geometric mean of the chosen variant's time over the best one's, with their `unseen` costs."""
     ratios = []
     for one in problems:
         times = one.nanoseconds + one.counts @ unseen
@@ -94,7 +94,7 @@ def loss(problems: list[Problem], costs: Vector, unseen: Vector) -> float:
 
 
 def refined(problems: list[Problem], costs: Vector, unseen: Vector) -> Vector:
-    """Only the choice matters in the end, so each cost moves a little for as long as that clearly improves it."""
+    """Only the choice matters in the end, so each cost moves a little while that clearly improves it."""
     least = loss(problems, costs, unseen)
     for factor in (2, 1.4, 1.2) * 3:
         for index in np.flatnonzero(costs != unseen):

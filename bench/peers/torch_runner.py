@@ -1,8 +1,8 @@
 """PyTorch's side of compare_gpu.py. It answers `open`, `time` and `save` as gpu_runner.cpp describes them.
 
-Every model has seeded weights, keeps its inputs and outputs on the GPU, and runs with TF32 off. The mode `graph`
-captures the module as it is in a CUDA graph, so each of its layers is a kernel of cuDNN's, cuBLAS's or
-PyTorch's own. The mode `compile` is `torch.compile` with `reduce-overhead`, which also fuses layers.
+Every model has seeded weights, keeps its inputs and outputs on the GPU, and runs with TF32 off. The mode
+`graph` captures the module as it is in a CUDA graph, so each of its layers is a kernel of cuDNN's, cuBLAS's
+or PyTorch's own. The mode `compile` is `torch.compile` with `reduce-overhead`, which also fuses layers.
 `{"export": FOLDER}` writes the open transformer as ONNX, with its inputs.
 """
 

@@ -146,9 +146,15 @@ TEST_CASE("attention reads its heads where the projections left them") {
   Exporter net;
   const Value x = net.graph.input("x", {DataType::float32, {1, 1, 8}}, {0, 1});
   const Value mask = net.graph.input("mask", {DataType::float32, {1, 1, 1, 1}}, {0, 1, 2, 3});
-  const Value query = net.split_heads(net.plus(net.constant({12}), net.dense(x, 12)), 3);
-  const Value key = net.split_heads(net.dense(x, 12), 3);
-  const Value value = net.split_heads(net.plus(net.dense(x, 6), net.constant({6})), 3);
+  const bool is_spelled_out = GENERATE(false, true);
+  const auto project = [&](int outputs, bool has_bias) {
+    if (!is_spelled_out) return net.split_heads(net.dense(x, outputs), 3);
+    const Value product = net.product(x, net.constant({8, outputs}));
+    return net.split_heads(has_bias ? net.plus(net.constant({outputs}), product) : product, 3);
+  };
+  const Value query = project(12, true);
+  const Value key = project(12, false);
+  const Value value = project(6, true);
   const Value logits = net.plus(mask, net.add(DivParams{}, net.scores(query, key), net.number(2)));
   const Value result = net.dense(net.merge_heads(net.weigh(logits, value)), 4);
   const std::vector<Shapes> others{{{2, 5, 8}, {2, 1, 1, 5}},

@@ -170,7 +170,7 @@ TEST_CASE("broadcasts larger than a tile are cut into blocks and shared by threa
 TEST_CASE("narrow tensors that fill a device are streamed") {
   Random random(4);
   const Shape shape{gpu().device().compute_units, 1027, 16};
-  for (const DataType type : {DataType::float16, DataType::int8, DataType::int16}) {
+  for (const DataType type : {DataType::float16, DataType::int8, DataType::uint8, DataType::int16}) {
     check_shapes(random, {SubParams{Clamp::relu1()}}, type, shape, shape);
     check_against_reference(NegParams{}, {detail::text(type), {random.tensor(random.info(type, shape))}});
     auto add = detail::make_operator(gpu(), AddParams{}, type);

@@ -471,6 +471,23 @@ LINK_LINKAGE float8 apply_links(const global Link* link, int length, float4 a, f
 
 #endif
 
+#if STREAMED && HAS_TABLE(arithmetic)
+// A GPU fetches bytes faster than it can take them through floats and back. So their sum, the commonest map of
+// two quantised tensors, stays in integers until it is scaled, and moves sixteen bytes at a time.
+#define SUMS_BYTES(function) \
+  ((STREAMED == TYPE_i8 || STREAMED == TYPE_u8) && function == 26)
+
+INLINE int4 centered_bytes(uint word, MapInput input) {
+  return (STREAMED == TYPE_i8 ? convert_int4(as_char4(word)) : convert_int4(as_uchar4(word))) - input.zero_point;
+}
+
+INLINE uint sum_of_words(MapPlan plan, uint a, uint b) {
+  const int4 sum = centered_bytes(a, plan.inputs[0]) * plan.sum.left + centered_bytes(b, plan.inputs[1]) * plan.sum.right;
+  const int4 rounded = round_steps4(plan.output.rounding, convert_float4(sum) * plan.sum.scale * plan.output.multiplier);
+  return as_uint(convert_uchar4(rounded & UCHAR_MAX));
+}
+#endif
+
 #if HAS_TABLE(chain)
 #define CHAIN_PARAMETERS , INPUT(links), int length
 #else
@@ -479,6 +496,16 @@ LINK_LINKAGE float8 apply_links(const global Link* link, int length, float4 a, f
 
 kernel void map(INPUT(a), INPUT(b), INPUT(c), OUTPUT(y), MapPlan plan, int function, MapParams params, long pattern CHAIN_PARAMETERS) {
   if (get_global_id(0) * 4 * RUNS >= plan.shape.size) return;
+#ifdef SUMS_BYTES
+  BIND_INPUT(uint4, a);
+  BIND_INPUT(uint4, b);
+  BIND_OUTPUT(uint4, y);
+  if (SUMS_BYTES(function) && ((size_t)a | (size_t)b | (size_t)y) % sizeof(uint4) == 0) {
+    const uint4 left = a[get_global_id(0)], right = b[get_global_id(0)];
+    y[get_global_id(0)] = (uint4)(sum_of_words(plan, left.x, right.x), sum_of_words(plan, left.y, right.y), sum_of_words(plan, left.z, right.z), sum_of_words(plan, left.w, right.w));
+    return;
+  }
+#endif
 #if STREAMED
   Values loaded[MAX_INPUTS][RUNS] = {0};
   if (plan.shape.arity > 0) {

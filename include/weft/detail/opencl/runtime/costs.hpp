@@ -90,7 +90,7 @@ inline constexpr DeviceCosts fitted_costs{.direct = {.product = 0,
                                           .expansion_product = 2.97,
                                           .expansion_step = 31.8,
                                           .expansion_item = 1110,
-                                          .launch = 4000,
+                                          .launch = 4500,
                                           .another_program = 2500};
 
 }  // namespace weft::inline v1::detail

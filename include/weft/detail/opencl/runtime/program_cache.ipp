@@ -44,10 +44,13 @@ WEFT_BODY ProgramCache::Unsaved ProgramCache::take_unsaved() {
 }
 
 WEFT_BODY void ProgramCache::save(const Unsaved& programs) {
-  for (const auto& [key, program] : programs) {
-    const Span span(SpanLayer::driver, SpanPhase::compilation, "save a program");
-    if (const std::string binary = binary_of(program); !binary.empty())
-      store_.save(key, assembler_.assemble(binary));
+  if (programs.empty()) return;
+  const Span span(SpanLayer::driver, SpanPhase::compilation, "save programs");
+  std::vector<std::future<std::string>> binaries;
+  for (const auto& [key, program] : programs) binaries.push_back(assembler_.assemble(binary_of(program)));
+  for (std::size_t index = 0; index < programs.size(); ++index) {
+    if (const std::string binary = binaries[index].get(); !binary.empty())
+      store_.save(programs[index].first, binary);
   }
 }
 

@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdlib>
+#include <future>
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "weft/detail/core/compiler.hpp"
 
@@ -28,18 +30,21 @@ class PtxAssembler {
     if (context_ != nullptr) call("cuDevicePrimaryCtxRelease_v2", first_device);
   }
 
-  /// The machine code of PTX. Any other binary comes back as it is, and so does PTX if anything fails.
-  std::string assemble(std::string binary) {
+  /// The machine code of PTX, from a thread of its own, so that several programs take the time of one. Any
+  /// other binary comes back as it is, and so does PTX if anything fails.
+  std::future<std::string> assemble(std::string binary) {
     constexpr std::string_view directive = "\n.target sm_";
     const std::size_t at = binary.find(directive);
-    if (!binary.starts_with("//") || at == std::string::npos) return binary;
-    const std::scoped_lock lock(mutex_);
+    if (!binary.starts_with("//") || at == std::string::npos || !has_context())
+      return std::async(std::launch::deferred, [same = std::move(binary)] { return same; });
     const auto target = static_cast<std::size_t>(std::atoi(&binary[at + directive.size()]));
-    if (!has_context() || !call("cuCtxPushCurrent_v2", context_)) return binary;
-    link(binary, target);
-    void* popped = nullptr;
-    call("cuCtxPopCurrent_v2", &popped);
-    return binary;
+    return std::async([this, target, code = std::move(binary)]() mutable {
+      if (!call("cuCtxPushCurrent_v2", context_)) return code;
+      link(code, target);
+      void* popped = nullptr;
+      call("cuCtxPopCurrent_v2", &popped);
+      return code;
+    });
   }
 
  private:
@@ -67,6 +72,7 @@ class PtxAssembler {
 #endif
 
   bool has_context() {
+    const std::scoped_lock lock(mutex_);
     return context_ != nullptr ||
            (call("cuInit", 0U) && call("cuDevicePrimaryCtxRetain", &context_, first_device));
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "weft/detail/graph/passes/absorb_affine_maps.hpp"
+#include "weft/detail/graph/passes/pack_constant_products.hpp"
 #include "weft/detail/graph/passes/transformer/attention_plan.hpp"
 #include "weft/detail/graph/passes/transformer/guarded_fusion.hpp"
 #include "weft/detail/graph/passes/transformer/join_projections.hpp"
@@ -60,12 +61,17 @@ class AttentionMatch {
   /// Whether the keys reach the first product transposed, and no Transpose was found that did it.
   bool lacks_key_rows() const { return operands_[AttentionLayout::key_slot].is_transposed; }
 
-  /// ONNX spells a projection as a product and an Add, which must be one layer before three can be joined.
-  void absorb_biases() const {
+  /// ONNX spells a projection as a product and an Add, which must be one dense layer before three can be
+  /// joined.
+  void make_projections_dense() const {
+    const auto run_on = [&](auto pass, Value value) {
+      if (layer(value.layer).operation && !is_hosted(layer(value.layer))) pass(*rewriter_, value.layer);
+    };
     for (const Operand& operand : operands_) {
-      const Layer& source = layer(operand.source.layer);
-      if (source.get_if<AddParams>() && !is_hosted(source))
-        absorb_affine_output(*rewriter_, operand.source.layer);
+      run_on(pack_constant_product, operand.source);
+      if (!layer(operand.source.layer).get_if<AddParams>()) continue;
+      for (const int side : {0, 1}) run_on(pack_constant_product, layer(operand.source.layer).inputs[side]);
+      run_on(absorb_affine_output, operand.source);
     }
   }
 
@@ -292,7 +298,7 @@ inline void fuse_attention(Rewriter& rewriter, LayerId id) {
   std::optional<AttentionMatch> match = AttentionMatch::find(rewriter, id);
   if (match && match->lacks_key_rows() && restore_key_rows(rewriter, match->scores()))
     match = AttentionMatch::find(rewriter, id);
-  if (match) match->absorb_biases();
+  if (match) match->make_projections_dense();
   if (match && match->join_operands()) match = AttentionMatch::find(rewriter, id);
   if (match) match->fuse();
 }
