@@ -1,8 +1,6 @@
 // Times fp32 matrix products on weft and on CLBlast, which take turns, and prints a Markdown table. weft runs
 // each as BatchMatMul, which like CLBlast has nothing packed beforehand, and as FullyConnected.
 
-#include <clblast_c.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -13,6 +11,9 @@
 #include "networks/mobilenet_v2.hpp"
 #include "peers/retyped.hpp"
 #include "weft/opencl.hpp"
+
+// weft's header has chosen the version of OpenCL by now.
+#include <clblast_c.h>
 
 namespace {
 
