@@ -129,7 +129,8 @@ def model_rows(sides: Sides) -> Rows:
 
 def network_rows(sides: Sides) -> Rows:
     """Inputs and outputs stay on the device."""
-    others = {"tuned": "Tuned", "release": "The release", "graph": "PyTorch", "compile": "torch.compile"}
+    others = {"tuned": "Tuned"} if sides.options.level else {}
+    others |= {"release": "The release", "graph": "PyTorch", "compile": "torch.compile"}
     yield ["Network", "Type", "Batch", "weft, µs", *others.values()]
     cases = [(name, one, batch) for name, types in NETWORKS.items() for one in types for batch in (1, 32)]
     for network, data_type, batch in cases:

@@ -37,7 +37,8 @@ inline double estimate_without_local_memory(const OpenCLDevice& device, const Ge
 /// How many groups a compute unit holds at once, as far as its registers decide that.
 inline Index resident_groups(const GemmVariant& variant) {
   constexpr int registers = 65536;
-  constexpr int base_registers = 48;
+  // A work-item that reads its operands from local memory holds fewer addresses.
+  const int base_registers = variant.method == GemmMethod::tiled ? 32 : 48;
   constexpr int registers_per_quad = 6;
   return std::max(
       registers / variant.group() / (base_registers + registers_per_quad * variant.rows * variant.quads), 1);
