@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "weft/detail/graph/runtime/frame.hpp"
+#include "weft/ops/gather.hpp"
+#include "weft/ops/gather_nd.hpp"
 #include "weft/profile/layer_table.hpp"
 
 namespace weft::inline v1::detail {
