@@ -162,8 +162,9 @@ TEST_CASE("merged layers come apart for a debug callback, and for shapes that do
   net.output(net.compute(MaximumParams{}, convolved, net.input(image)));
   const Network network = compile(net.graph, {backend(gpu())});
   std::array executions{Execution(network), Execution(compile(net.graph, {cpu_backend()}))};
+  std::array<AnyTensor, 2> inputs;
   const auto run_both = [&](const Shape& first, const Shape& second) {
-    const std::array inputs{net.random.tensor({float32, first}), net.random.tensor({float32, second})};
+    inputs = {net.random.tensor({float32, first}), net.random.tensor({float32, second})};
     for (Execution& execution : executions) {
       for (std::size_t index = 0; index < inputs.size(); ++index) execution.bind_input(index, inputs[index]);
       execution.run();
