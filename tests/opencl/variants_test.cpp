@@ -155,7 +155,7 @@ void check_depthwise(DataType type, int kernel, int stride, std::span<const Dept
 /// and without the expansion. The channels fill whole chunks unless it is `ragged`.
 void check_bottleneck(DataType type, int kernel, int stride, bool ragged = false) {
   const int inputs = ragged ? 12 : 16;
-  const int wide = ragged ? 36 : 48;
+  const int wide = ragged ? 36 : 32;  // so that a patch fits the 16 KiB of local memory of a phone
   const int outputs = ragged ? 18 : 20;
   Random random(2);
   const BottleneckParams params{
