@@ -110,6 +110,8 @@ class WatchedBackend final : public Backend {
     bool takes_output_pitch() const override { return inner_->takes_output_pitch(); }
     void set_output_pitch(std::int64_t pitch) override { inner_->set_output_pitch(pitch); }
     bool skips_placed_inputs() const override { return inner_->skips_placed_inputs(); }
+    bool can_merge(const detail::Merger& merger) const override { return inner_->can_merge(merger); }
+    void merge(const detail::Merger* merger) override { inner_->merge(merger); }
 
    private:
     std::unique_ptr<LayerKernel> inner_;

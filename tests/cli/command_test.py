@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from PIL import Image, ImageOps
 from running import CAT, LABELS, MODELS, error, model, private_folders, shown_on_a_terminal, weft  # noqa: F401
@@ -319,6 +320,15 @@ def test_a_first_opencl_run_says_what_it_compiles() -> None:
     assert re.search(r"\] Compiling layer 10 of 10: Identity", first)
     assert re.search(r"\] Launching layer 1 of 10: \S*Relu", first)
     assert "layer" not in shown_on_a_terminal(*arguments)
+
+
+def test_opencl_merges_layers_on_a_terminal_too() -> None:
+    graph = """<ir_version: 8, opset_import: ["" : 17]> g (float[1, 2] x) => (float[1, 2] y)
+        <float[2, 2] w = {1, 2, 3, 4}> { product = MatMul(x, w) y = Abs(product) }"""
+    onnx.save(onnx.parser.parse_model(graph), "model.onnx")
+    arguments = ("run", "model.onnx", "--backend", "opencl", "--profile")
+    assert "in its neighbour" in weft(*arguments).stdout
+    assert "in its neighbour" in shown_on_a_terminal(*arguments, with_output=True)
 
 
 def test_demo_checks_the_built_in_network() -> None:

@@ -42,12 +42,13 @@ def error(*arguments: str | Path, status: int = 1) -> str:
     return result.stderr
 
 
-def shown_on_a_terminal(*arguments: str | Path) -> str:
-    """All that the command writes to standard error, when that is a terminal."""
+def shown_on_a_terminal(*arguments: str | Path, with_output: bool = False) -> str:
+    """All that the command writes to standard error, and perhaps to its output, when that is a terminal."""
     screen, terminal = pty.openpty()
     command = [os.environ["WEFT_COMMAND"], *arguments]
     shown = b""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=terminal) as process:
+    output = terminal if with_output else subprocess.DEVNULL
+    with subprocess.Popen(command, stdout=output, stderr=terminal) as process:
         os.close(terminal)
         with contextlib.suppress(OSError):  # which is how Linux says that the other end has closed
             while piece := os.read(screen, 4096):
