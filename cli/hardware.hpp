@@ -12,6 +12,7 @@
 #include "cli/options.hpp"
 #include "cli/watched_backend.hpp"
 #include "weft/cpu/context.hpp"
+#include "weft/detail/core/cache_folder.hpp"
 #include "weft/graph/backends/cpu.hpp"
 #include "weft/graph/backends/opencl.hpp"
 #include "weft/graph/backends/reference.hpp"
@@ -22,12 +23,7 @@ namespace weft::cli {
 
 /// Empty if neither the options nor the environment name one.
 inline std::filesystem::path cache_folder(const Options& options) {
-  using detail::path_in_environment;
-  if (!options.cache_dir.empty()) return utf8_path(options.cache_dir);
-  for (const char* name : {"XDG_CACHE_HOME", "LOCALAPPDATA"}) {
-    if (!path_in_environment(name).empty()) return path_in_environment(name) / "weft";
-  }
-  return path_in_environment("HOME").empty() ? "" : path_in_environment("HOME") / ".cache" / "weft";
+  return options.cache_dir.empty() ? detail::default_cache_folder() : utf8_path(options.cache_dir);
 }
 
 /// What `weft tune` has stored. Tuning only adds speed, so a run goes on without a damaged file.
