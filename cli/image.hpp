@@ -88,8 +88,9 @@ T from_sample(std::uint8_t sample, PixelRange range) {
 /// the width are among the `free_axes` and have been left at 1, they become the picture's own.
 inline AnyTensor decode_image(std::string_view bytes, const std::string& name, TensorInfo input,
                               PixelRange range, std::span<const int> free_axes = {}) {
-  if (const int axis = open_picture_axis(input.shape, free_axes); axis >= 0) {
-    const Area own = area_of(decode_picture(bytes, name, 1));
+  // A damaged header leaves the axes at 1, and decoding then names the fault.
+  const Area own = area_in_file(bytes);
+  if (const int axis = open_picture_axis(input.shape, free_axes); axis >= 0 && own.width() > 0) {
     input.shape[axis] = own.height();
     input.shape[axis + 1] = own.width();
   }

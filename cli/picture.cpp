@@ -62,6 +62,15 @@ Picture decode_picture(std::string_view bytes, const std::string& name, int chan
   return upright({pixels.get(), {height, width, channels}}, exif_orientation(bytes));
 }
 
+Area area_in_file(std::string_view bytes) {
+  int width = 0;
+  int height = 0;
+  if (stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), static_cast<int>(bytes.size()),
+                            &width, &height, nullptr) == 0)
+    return {};
+  return exif_orientation(bytes).transpose ? Area{0, 0, height, width} : Area{0, 0, width, height};
+}
+
 Picture resized(const Picture& picture, const Area& part, int height, int width) {
   const int channels = channels_of(picture);
   Picture result({height, width, channels});

@@ -36,6 +36,9 @@ bool is_image(std::string_view bytes);
 /// Decodes a JPEG or PNG file, and turns it upright.
 Picture decode_picture(std::string_view bytes, const std::string& name, int channels);
 
+/// The `area_of` what that gives, from the file's header alone. It is empty if the header is damaged.
+Area area_in_file(std::string_view bytes);
+
 /// A part of a picture at another size, by a triangle filter that widens as the picture shrinks.
 Picture resized(const Picture& picture, const Area& part, int height, int width);
 
